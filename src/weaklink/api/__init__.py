@@ -1,0 +1,1 @@
+"""One function per job, wiring the layers below."""

@@ -1,0 +1,1 @@
+"""Making a benchmark: mine queries, mix, harden, and check stability."""

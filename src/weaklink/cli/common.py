@@ -1,0 +1,127 @@
+"""What all commands share: option groups, JSON output, errors and exit statuses."""
+
+import dataclasses
+import inspect
+import json
+import logging
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Protocol, TypeVar
+
+import typer
+
+from weaklink.errors import Stopped, WeaklinkError
+from weaklink.models.keys import redact
+from weaklink.render.terminal import printable
+
+INCOMPLETE, BAD_INPUT, GATE_FAILED, INTERRUPTED = 1, 2, 3, 130
+
+
+class HasJson(Protocol):
+    def to_dict(self) -> Any: ...
+
+
+Shown = TypeVar("Shown", bound=HasJson)
+
+
+@dataclass(frozen=True)
+class Common:
+    """The options of every command."""
+
+    store: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where runs are kept. Default: $WEAKLINK_STORE, or .weaklink."
+        ),
+    ] = None
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Seed of all random choices.")] = 0
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False
+    debug: Annotated[bool, typer.Option("--debug", help="Log more, and show tracebacks.")] = False
+
+    def show(self, result: Shown, for_people: Callable[[Shown], None]) -> None:
+        if self.as_json:
+            print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+        else:
+            for_people(result)
+
+
+def command(app: typer.Typer, name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Register a command, which must take `common: Common`.
+
+    A parameter whose type is a dataclass stands for that dataclass's fields, so a group of options
+    is declared once and shared.
+    """
+
+    def register(function: Callable[..., None]) -> Callable[..., None]:
+        parameters: list[inspect.Parameter] = []
+        groups: dict[str, Any] = {}
+        for parameter in inspect.signature(function).parameters.values():
+            if dataclasses.is_dataclass(parameter.annotation):
+                groups[parameter.name] = parameter.annotation
+                parameters += inspect.signature(groups[parameter.name]).parameters.values()
+            else:
+                parameters.append(parameter)
+
+        def invoke(**given: Any) -> None:
+            for group_name, group in groups.items():
+                fields = {field.name: given.pop(field.name) for field in dataclasses.fields(group)}
+                given[group_name] = group(**fields)
+            _with_messages(lambda: function(**given), debug=given["common"].debug)
+
+        invoke.__doc__ = function.__doc__
+        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        invoke.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
+        )
+        app.command(name)(invoke)
+        return function
+
+    return register
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _tell(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+def _tell(message: str) -> None:
+    # sys.stderr is looked up each time, because the progress bar swaps it to keep lines above it.
+    print(printable(redact(message)), file=sys.stderr)
+
+
+def _with_messages(action: Callable[[], None], *, debug: bool) -> None:
+    """Run a command, turning its log and its errors into short messages and an exit status."""
+    logger, handler = logging.getLogger("weaklink"), _ToStandardError()
+    logger.setLevel(logging.DEBUG if debug else logging.INFO)
+    logger.propagate = False
+    logger.addHandler(handler)
+    try:
+        action()
+    except (typer.Exit, typer.BadParameter, BrokenPipeError):
+        raise
+    except (Exception, KeyboardInterrupt) as error:
+        if debug:
+            _tell(traceback.format_exc())
+        message, status = _explain(error)
+        _tell(message)
+        raise typer.Exit(status) from None
+    finally:
+        logger.removeHandler(handler)
+        logger.propagate = True
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    match error:
+        case KeyboardInterrupt():
+            return "Interrupted. What was done is kept; the same command resumes.", INTERRUPTED
+        case Stopped():
+            return f"Stopped: {error}", INCOMPLETE
+        case WeaklinkError():
+            return f"Error: {error}", BAD_INPUT
+        case OSError(strerror=str(cause), filename=path):
+            return f"Error: {cause}{f': {path}' if path else ''}.", BAD_INPUT
+    name = type(error).__name__
+    return f"Unexpected {name}: {error}. Add --debug to see where it happened.", INCOMPLETE

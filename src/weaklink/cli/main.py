@@ -1,0 +1,40 @@
+"""The `weaklink` command. Each module named here holds a group of its subcommands."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from weaklink.cli import analyse, build, crosseval, mine, report, runs, transfer
+from weaklink.version import __version__
+
+# Plain help starts in half the time that rich's takes.
+app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
+for group in (runs, transfer, analyse, report, mine, build):
+    app.add_typer(group.app)
+app.add_typer(crosseval.app, name="crosseval")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"weaklink {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def weaklink(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """How good is a language model, what holds it back, and how far can you trust the number?"""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A name that the locale cannot write must not lose a finished run's summary.
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="weaklink")

@@ -1,0 +1,1 @@
+"""Making calls and working through a run's rows."""

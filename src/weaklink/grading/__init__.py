@@ -1,0 +1,1 @@
+"""Answer rules, judge prompts and verdict readers: pure functions of text."""

@@ -1,0 +1,40 @@
+"""Printing to a terminal. Everything goes through here, so that text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# C0 and C1 control codes other than tab and newline, direction overrides, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def say(text: str = "", *, style: str | None = None) -> None:
+    """Print a paragraph. Lines are left for the terminal to wrap, so commands can be copied."""
+    from rich.console import Console
+    from rich.text import Text
+
+    Console().print(Text(printable(text), style=style or ""), soft_wrap=True)
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], *, left: Sequence[int] = (0,)
+) -> None:
+    """Print a table, with the columns in `left` aligned left and the others right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column, name in enumerate(header):
+        justify = "left" if column in left else "right"
+        table.add_column(Text(printable(name)), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a file or a pipe has no edge to wrap at
+    console.print(table)

@@ -1,0 +1,1 @@
+"""What is kept on disk: a SQLite database and content-addressed files."""

@@ -1,0 +1,1 @@
+"""Where items come from, and how each is put to a model."""

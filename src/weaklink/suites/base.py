@@ -1,0 +1,19 @@
+"""What every suite gives the flow."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from weaklink.records import Item
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str  # as users write it, with its version: `mixeval-hard@2024-08-11`, `chain@0`, a path
+    items: Sequence[Item]
+    # Where relative attachments are.
+    folder: Path | None = None
+    # Attachments that are made on demand, by their `attached_file`.
+    generated_files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+    # The generator's version, for a suite that has one. It is part of a run's identity.
+    generator: str | None = None

@@ -1,0 +1,1 @@
+"""What a model can call: Python in a sandbox, web search, and an item's own tools."""

@@ -1,0 +1,86 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from support.server import Server
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+PROVIDER_VARIABLES = (
+    *("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "AZURE_", "REKA_", "OPENROUTER_"),
+    *("OLLAMA_", "VLLM_", "HF_KEY", "WEAKLINK_STORE"),
+)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_workplace(tmp_path, monkeypatch):
+    """Each test starts in an empty folder, with nobody's keys or store."""
+    monkeypatch.chdir(tmp_path)
+    for name in os.environ:
+        if name.startswith(PROVIDER_VARIABLES):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the real test data in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def serve():
+    """Starts scripted servers: `serve(lambda call: "B")`."""
+    servers = []
+
+    def start(script):
+        servers.append(Server(script))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli():
+    """Runs the command in this process, and checks its exit status (None: any)."""
+    from weaklink.cli.main import app
+
+    def invoke(*arguments, status=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert status in (None, result.exit_code), result.stdout + result.stderr
+        assert "Unexpected " not in result.stderr, result.stderr
+        return Finished(result.exit_code, result.stdout, result.stderr)
+
+    return invoke
+
+
+@pytest.fixture
+def write_items(tmp_path):
+    """Writes rows as a JSON Lines file, and returns its path."""
+
+    def write(rows, name="items.jsonl"):
+        path = tmp_path / name
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        return path
+
+    return write

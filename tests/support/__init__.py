@@ -1,0 +1,1 @@
+"""What tests share: a scripted model server, stand-ins for providers, and small fixtures."""
