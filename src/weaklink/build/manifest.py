@@ -1,0 +1,61 @@
+"""The manifest beside each built file: what it was made from, and how to make it again."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from weaklink.files.writing import write_json
+from weaklink.records import Json, digest
+from weaklink.suites.base import Suite
+from weaklink.version import __version__
+
+
+def manifest_path(output: Path) -> Path:
+    """`mixed.jsonl` has `mixed.manifest.json`; other formats keep their extension in the name."""
+    stem = output.stem if output.suffix == ".jsonl" else output.name
+    return output.with_name(f"{stem}.manifest.json")
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_input(role: str, path: Path) -> Json:
+    return {"role": role, "name": str(path), "sha256": file_hash(path)}
+
+
+def suite_input(role: str, suite: Suite) -> Json:
+    """An item file is known by its bytes, and any other suite by its items."""
+    if Path(suite.name).is_file():
+        return file_input(role, Path(suite.name))
+    content = [(item.id, item.key, item.source) for item in suite.items]
+    return {"role": role, "name": suite.name, "sha256": digest(content)}
+
+
+def write_manifest(
+    output: Path,
+    *,
+    command: str,
+    inputs: Iterable[Json],
+    seed: int,
+    settings: Mapping[str, Any],
+    results: Mapping[str, Any] | None = None,
+) -> Path:
+    """Describe `output`, which must have been written. Each input has role, name and sha256.
+
+    It holds no date, so the same command gives the same bytes.
+    """
+    path = manifest_path(output)
+    document = {
+        "command": command,
+        "version": __version__,
+        "output": {"name": output.name, "sha256": file_hash(output)},
+        "inputs": list(inputs),
+        "seed": seed,
+        "settings": dict(settings),
+        "results": dict(results or {}),
+    }
+    write_json(path, document)
+    return path

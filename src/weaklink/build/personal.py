@@ -1,0 +1,139 @@
+"""Finds and masks personal details and secrets that follow a pattern.
+
+Names, and anything else that only a reader would recognise, are not found.
+"""
+
+import re
+from collections.abc import Callable
+from ipaddress import ip_address
+
+
+class _Detail:
+    """One kind of detail: the pattern's group `it` or else its whole match, if confirmed."""
+
+    def __init__(self, label: str, pattern: str, confirm: Callable[[str], bool] = bool) -> None:
+        self.label, self.pattern, self.confirm = label, re.compile(pattern), confirm
+
+    def replace(self, match: re.Match[str]) -> str:
+        start = match.start("it") if "it" in self.pattern.groupindex else match.start()
+        lead, detail = match.string[match.start() : start], match.string[start : match.end()]
+        return f"{lead}[{self.label}]" if self.confirm(detail) else match[0]
+
+
+def _digits(text: str) -> list[int]:
+    return [int(character) for character in text if character.isdecimal()]
+
+
+def _is_card(text: str) -> bool:
+    """Luhn's check, which nine in ten other long numbers fail."""
+    digits = _digits(text)[::-1]
+    doubled = (sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    return (sum(digits[::2]) + sum(doubled)) % 10 == 0
+
+
+def _is_iban(text: str) -> bool:
+    compact = text.replace(" ", "")
+    return int("".join(str(int(sign, 36)) for sign in compact[4:] + compact[:4])) % 97 == 1
+
+
+def _has_phone_digits(least: int) -> Callable[[str], bool]:
+    return lambda text: least <= len(_digits(text)) <= 15
+
+
+def _is_not_plain_words(text: str) -> bool:
+    """Tells a key from a name such as `sk-learn-compatible-estimator`."""
+    return bool(_digits(text)) or not text.islower() or len(re.split("[-_]", text)) <= 2
+
+
+def _is_secret(text: str) -> bool:
+    """Tells `hunter2` from code such as `os.environ["KEY"]` and prose such as `forgotten`."""
+    return bool(_digits(text)) and not set(text) & set("([")
+
+
+def _looks_random(text: str) -> bool:
+    return len(_digits(text)) >= 3 and text not in (text.lower(), text.upper())
+
+
+def _is_public_address(text: str) -> bool:
+    try:
+        return ip_address(text).is_global
+    except ValueError:
+        return False
+
+
+def _alone(number: str) -> str:
+    """The pattern, where it is not part of a longer number, word or sum."""
+    return rf"(?<![\w.+/*=-])(?:{number})(?!\w|[.,-]\d)"
+
+
+_KEY_PREFIXES = (
+    r"(?:sk|pk|rk|gsk|xai|pplx|hf|npm|pypi|glpat|gh[pousr]|github_pat|xox[abeprs])[-_]"
+    r"|AKIA|ASIA|AIza|ya29\."
+)
+_SECRET_NAMES = (
+    r"pass(?:word|wd|code|phrase)|pwd|secret|token|(?:api|access|secret|private)[ _-]?key"
+)
+_PHONE_NAMES = r"phone|tel|telephone|mobile|cell|fax|whatsapp|call|text|(?:my|phone|mobile) number"
+_STREETS = r"Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Terrace|Court|Way"
+
+# Repeats are bounded, or start only at a word's edge, so that long text takes linear time.
+_DETAILS = (
+    _Detail("KEY", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"),
+    _Detail("KEY", r"://(?P<it>[^\s/:@]{1,64}:[^\s/@]{1,128})(?=@)"),
+    _Detail("EMAIL", r"(?<![\w.+%-])[\w.+%-]+@[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[^\W\d_]{2,24}"),
+    _Detail(
+        "EMAIL",
+        r"(?i)(?<![\w.+-])[\w.+-]+ ?[\[(]at[\])] ?[\w-]{1,63}(?:(?:\.| ?[\[(]dot[\])] ?)\w+)+",
+    ),
+    _Detail("KEY", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    _Detail("KEY", rf"(?<![\w-])(?:{_KEY_PREFIXES})[\w-]{{16,}}", _is_not_plain_words),
+    _Detail("KEY", r"\bBearer (?P<it>[\w.~+/=-]{16,})", _is_not_plain_words),
+    _Detail(
+        "KEY",
+        rf"(?i)(?:{_SECRET_NAMES})[\"']?(?: ?[:=] ?| is )[\"']?(?P<it>[^\s\"',;]{{6,200}})",
+        _is_secret,
+    ),
+    _Detail("KEY", r"(?a)\b[A-Za-z0-9]{32,}\b", _looks_random),
+    _Detail("IBAN", r"(?a)\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", _is_iban),
+    _Detail("CARD", _alone(r"[2-6]\d{3}(?:(?:[ -]?\d{4}){3}|[ -]?\d{6}[ -]?\d{5})"), _is_card),
+    _Detail("ID", _alone(r"\d{3}-\d\d-\d{4}")),
+    _Detail("IP", r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _is_public_address),
+    # International, North American, with a trunk zero, and any number that is called a phone's.
+    _Detail(
+        "PHONE",
+        r"(?<![\w)+])\+[1-9]\d{0,14}(?:[ .-]?\(\d{1,4}\)\d{0,8})?(?:[ .-]\d{1,10}){0,6}(?!\w)",
+        _has_phone_digits(9),
+    ),
+    _Detail(
+        "PHONE",
+        _alone(
+            r"(?:1[ .-])?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}[.-]\d{3}[.-]|[2-9]\d\d \d{3}[ -])\d{4}"
+        ),
+    ),
+    _Detail(
+        "PHONE",
+        _alone(r"(?:\(0[1-9]\d{0,3}\)|0[1-9]\d{0,3})(?:(?:[ -]?\d{3,4}){2}|(?:[ .]\d\d){4})"),
+        _has_phone_digits(10),
+    ),
+    _Detail(
+        "PHONE",
+        rf"(?i)\b(?:{_PHONE_NAMES})(?: (?:me|us|is|at|on)){{0,2}}[ :.]{{1,3}}"
+        r"(?P<it>\d{2,15}(?:[ -]\d{2,8}){0,4})(?!\w)",
+        _has_phone_digits(7),
+    ),
+    _Detail("ADDRESS", rf"\b\d{{1,5}}[A-Za-z]? (?:[A-Z][a-z]{{1,20}} ){{1,3}}(?:{_STREETS})\b"),
+)
+# Every detail holds one of these, and most queries hold none.
+_SIGN_OF_A_DETAIL = re.compile(r"[\d@_-]|[\[(][Aa][Tt]|AKIA|ASIA|AIza|Bearer")
+
+
+def mask(text: str) -> str:
+    """The text with each detail replaced by its kind: `[EMAIL]`, `[PHONE]`, `[KEY]` and so on."""
+    if _SIGN_OF_A_DETAIL.search(text):
+        for detail in _DETAILS:
+            text = detail.pattern.sub(detail.replace, text)
+    return text
+
+
+def has_personal_details(text: str) -> bool:
+    return mask(text) != text
