@@ -1,0 +1,94 @@
+"""From rows of cells, as text files and workbooks hold them, to named columns."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from weaklink.errors import WeaklinkError
+from weaklink.files import limits
+from weaklink.files.cells import name_key
+
+HEADER_SEARCH_ROWS = 30
+CUT_SHORT = "%s, line %d: the file ends in the middle of this record, so it was left out."
+
+# A row's line number and its cells, with None for a blank one.
+Line = tuple[int, list[Any]]
+
+
+@dataclass(frozen=True)
+class Records:
+    """What the reader of each format returns."""
+
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    places: Sequence[int]  # each row's number in the file
+    unit: str  # what those numbers count, such as "line"
+
+
+class Header(NamedTuple):
+    hits: int  # how many of the expected names it holds
+    width: int
+    position: int
+
+
+def check_cells(count: int, name: str) -> None:
+    if count > limits.MAX_CELLS:
+        raise WeaklinkError(f"{name} has more than the limit of {limits.MAX_CELLS:,} cells.")
+
+
+def find_header(lines: Sequence[Line], expect: Collection[str]) -> Header:
+    """The row with most of the expected names, or else the first that spans the table."""
+    wanted = {name_key(name) for name in expect}
+    rows = [
+        Header(len(wanted & _names_in(cells)), extent(cells), position)
+        for position, (_, cells) in enumerate(lines[:HEADER_SEARCH_ROWS])
+    ]
+    named = max(rows, key=lambda row: (row.hits, row.width, -row.position))
+    if named.hits:
+        return named
+    widths = Counter(row.width for row in rows)
+    usual = max(widths, key=lambda width: (width > 1, widths[width], width))
+    return next(row for row in rows if row.width >= usual)
+
+
+def extent(cells: Sequence[Any]) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((end for end in range(len(cells), 0, -1) if cells[end - 1] is not None), 0)
+
+
+def to_records(lines: Sequence[Line], name: str, unit: str) -> Records:
+    """Records from a header and the rows below it."""
+    (header_line, header), *body = lines
+    body = [line for line in body if line[1] != header]  # files that were joined repeat it
+    width = max(len(cells) for _, cells in lines)
+    check_cells(width * len(lines), name)
+    for _, cells in lines:
+        cells += [None] * (width - len(cells))
+
+    columns: dict[str, int] = {}
+    for position, cell in enumerate(header):
+        title = "" if cell is None else str(cell).strip()
+        if not title or re.fullmatch(r"Unnamed: \d+", title):
+            if _holds_nothing([cells[position] for _, cells in body], is_first=position == 0):
+                continue
+            title = f"column {position + 1}"
+        if title in columns:
+            raise WeaklinkError(
+                f"{name}, {unit} {header_line}: two columns are named {title!r}. Rename one."
+            )
+        columns[title] = position
+    rows = [{title: cells[at] for title, at in columns.items()} for _, cells in body]
+    return Records(list(columns), rows, [number for number, _ in body], unit)
+
+
+def _names_in(cells: Sequence[Any]) -> set[str]:
+    return {name_key(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200}
+
+
+def _holds_nothing(values: Sequence[Any], *, is_first: bool) -> bool:
+    """Whether an unnamed column is empty, or is only the row counter that pandas and R write."""
+    if all(value is None for value in values):
+        return True
+    return is_first and all(str(value).isdigit() for value in values)
