@@ -1,17 +1,78 @@
-"""Grades an answer against its item's targets with no model call."""
+"""Grades an answer against its item's targets with no model call.
+
+Each verdict is sure or unsure. An unsure one is a best guess, which a judge should settle.
+"""
 
 import re
+from collections.abc import Sequence
+from string import ascii_uppercase
 
+from weaklink.grading.choices import read_choice
+from weaklink.grading.maths import grade_expression, is_expression
+from weaklink.grading.numeric import grade_number
+from weaklink.grading.phrases import grade_phrase
+from weaklink.grading.quantities import as_quantity
+from weaklink.grading.replies import ReplyText, Verdict, plain, read_reply
+from weaklink.grading.yes_no import POLARITY, grade_yes_no
 from weaklink.records import Grade, Item
 
-RULES_VERSION = 1
+RULES_VERSION = 1  # raise it when a verdict can change, so that stored grades are not reused
+
+_LETTER_TARGET = re.compile(r"\(?([A-Z])\)?")
+_OPTION_LINE = re.compile(r"^\(?([A-Z])[.)] ?(.*)", re.MULTILINE)
+_WORKED_TARGET = "\n#### "  # GSM8k's solutions end with this and the answer
 
 
 def grade_by_rule(item: Item, text: str) -> Grade:
+    reply = read_reply(text)
+    if not reply.sentences:
+        return Grade(0.0, "rule", "The answer is empty.")
     if item.options:
-        letters = re.findall(r"\b[A-J]\b", text)
-        choice = letters[0] if letters else None
-        return Grade(float(choice in item.target), "rule", choice=choice, sure=len(letters) == 1)
-    targets = [target.lower() for target in item.target]
-    right = any(target in text.lower() for target in targets)
-    return Grade(float(right), "rule", sure=text.lower().strip(" .") in targets)
+        return _grade_choice(reply, item.options, item.target)
+    targets = [plain(target.rpartition(_WORKED_TARGET)[2]) for target in dict.fromkeys(item.target)]
+    if options := _options_in_prompt(item.prompt, targets):
+        return _grade_choice(reply, options, [target.strip("()") for target in targets])
+    right, sure, why = _grade_free_form(reply, targets, plain(item.prompt))
+    return Grade(float(right), "rule", f"{'Right' if right else 'Wrong'}: {why}.", sure=sure)
+
+
+def _grade_choice(reply: ReplyText, options: Sequence[str], targets: Sequence[str]) -> Grade:
+    letter, sure = read_choice(reply, options)
+    why = f"Chose {letter}." if letter else "Chose no single option."
+    return Grade(float(letter in targets), "rule", why, choice=letter, sure=sure)
+
+
+def _options_in_prompt(prompt: str, targets: Sequence[str]) -> list[str]:
+    """The options that a prompt lists itself, when the target is one's letter, as in BBH."""
+    if not all(map(_LETTER_TARGET.fullmatch, targets)):
+        return []
+    listed = dict(_OPTION_LINE.findall(prompt))
+    in_order = "".join(listed) == ascii_uppercase[: len(listed)]
+    return list(listed.values()) if len(listed) > 1 and in_order else []
+
+
+def _grade_free_form(reply: ReplyText, targets: Sequence[str], question: str) -> Verdict:
+    """By the rules for each kind of target. Matching any one target is right."""
+    if reply.text.removesuffix(".") in targets:
+        return Verdict(True, True, "is an accepted answer")
+    polarities = {POLARITY.get(target.lower().rstrip(".")) for target in targets}
+    if polarities in ({True}, {False}):
+        return grade_yes_no(reply, True in polarities)
+    numbers, expressions, phrases = [], [], []
+    for target in targets:
+        if (number := as_quantity(target)) and not is_expression(target.replace("frac", "")):
+            numbers.append(number)
+        else:
+            (expressions if is_expression(target) else phrases).append(target)
+    verdicts = [grade_expression(reply, expression) for expression in expressions[:5]]
+    if numbers:
+        verdicts.append(grade_number(reply, numbers, question))
+    if phrases:
+        verdicts.append(grade_phrase(reply, phrases, question))
+    unread = Verdict(False, False, "holds no accepted answer")
+    return max((verdict or unread for verdict in verdicts), key=_merit, default=unread)
+
+
+def _merit(verdict: Verdict) -> tuple[bool, bool]:
+    """Surely right, perhaps right, perhaps wrong, surely wrong."""
+    return verdict.right, verdict.sure == verdict.right

@@ -1,0 +1,106 @@
+"""Grades an answer whose target is a number."""
+
+import re
+from collections.abc import Sequence
+
+from weaklink.grading.quantities import Quantity, are_close, are_equal, quantities
+from weaklink.grading.replies import ReplyText, Verdict, denies, has_second_thoughts, wavers
+from weaklink.grading.words import MONTHS
+
+_ASIDE = re.compile(r"(?<=\w) \([^()]{0,200}\)")
+_DAY_OF_MONTH = re.compile(
+    r"\b\d\d?(?:st|nd|rd|th)? (?=(?:{0})\b)|\b(?:{0}) \d\d?(?:st|nd|rd|th)?\b".format(
+        "|".join(month.title() for month in MONTHS)
+    )
+)
+_CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in total|in conclusion|this means)\b")
+_BOUND = re.compile(
+    r"(?i)\b(?:(?:more|less|fewer|greater|higher|lower) than|over|under|above|below|at least"
+    r"|at most|up to|before|after|between) \$?\d|[<>≤≥]"
+)
+_ROUGHLY = re.compile(r"(?i)\b(?:about|around|approximately|roughly|nearly|almost)\b|[~≈]")
+# Signs that the digits are only a part of the value.
+_EXPRESSION = re.compile(r"[√π^]|\\(?!approx|[()\[\]])|\b(?:sqrt|pi|half|dozen|squared)\b|\d[!:]\d")
+_WORD_OR_SYMBOL_AFTER = re.compile(r"\d[a-z]$")
+
+
+def grade_number(reply: ReplyText, targets: Sequence[Quantity], question: str) -> Verdict | None:
+    """None when the reply has no number."""
+    passage, firm = _answer_passage(reply)
+    given = _answers_in(passage, question)
+    if not given:
+        passage, firm = reply.text, False
+        given = _answers_in(passage, question)
+    if not given:
+        return None
+
+    def is_target(quantity: Quantity) -> bool:
+        return any(are_equal(quantity, target) for target in targets)
+
+    def is_near(quantity: Quantity) -> bool:
+        return any(are_close(quantity, target) for target in targets)
+
+    alone = all(are_equal(quantity, given[0]) for quantity in given)
+    result = _result(passage)
+    plain = firm and not (wavers(passage) or _BOUND.search(result) or _EXPRESSION.search(result))
+    why = f"read {', '.join(quantity.written.strip() for quantity in given[:3])}"
+    if any(map(is_near, given)):
+        matching = next(filter(is_near, given))
+        exact = is_target(matching) and not _has_suffix(matching)
+        return Verdict(not _is_denied(passage, matching), plain and alone and exact, why)
+    elsewhere = any(map(is_near, quantities(reply.text)))
+    if elsewhere and reply.stated is None:
+        # With no working to end, a reply gives its answer first and its details after.
+        return Verdict(not _is_worked(reply) and not denies(passage), False, why)
+    convertible = any(_may_convert(given[0], target) for target in targets)
+    return Verdict(False, plain and alone and not (convertible or _ROUGHLY.search(passage)), why)
+
+
+def _answer_passage(reply: ReplyText) -> tuple[str, bool]:
+    """The part that holds the answer, and whether the rest of the reply leaves it standing."""
+    if reply.stated is not None:
+        return reply.stated, reply.stated_firmly
+    first, last = reply.sentences[0], reply.sentences[-1]
+    if len(reply.sentences) == 1:
+        return first, reply.whole and not has_second_thoughts(first)
+    if _is_worked(reply):
+        return last, bool(_CONCLUDES.match(last)) and not has_second_thoughts(last)
+    rest = " ".join(reply.sentences[1:])
+    return first, reply.whole and not has_second_thoughts(reply.text) and not quantities(rest)
+
+
+def _is_worked(reply: ReplyText) -> bool:
+    return "=" in reply.text or bool(_CONCLUDES.match(reply.sentences[-1]))
+
+
+def _result(passage: str) -> str:
+    """Without asides, and without the working before the last equals sign."""
+    return _DAY_OF_MONTH.sub(" ", _ASIDE.sub("", passage)).rpartition("=")[2]
+
+
+def _answers_in(passage: str, question: str) -> list[Quantity]:
+    """The passage's numbers, less those that repeat the question's when there are others."""
+    found = quantities(_result(passage))
+    if len(found) < 2:
+        return found
+    asked = {quantity.value for quantity in quantities(question)}
+    return [quantity for quantity in found if quantity.value not in asked] or found
+
+
+def _is_denied(passage: str, quantity: Quantity) -> bool:
+    before, found, _ = passage.lower().partition(quantity.written)
+    return bool(found) and before.endswith(("not ", "n't ", "not be ", "not in "))
+
+
+def _has_suffix(quantity: Quantity) -> bool:
+    """As in 2x or 5k."""
+    return quantity.unit is None and bool(_WORD_OR_SYMBOL_AFTER.search(quantity.written))
+
+
+def _may_convert(given: Quantity, target: Quantity) -> bool:
+    """Whether a judge might find them the same in units that only one of them names."""
+    if given.unit and target.unit:
+        return given.unit != target.unit and given.value != target.value
+    ratio = abs(given.value / target.value) if target.value else 0
+    scaled = any(ratio * scale == 1 or ratio == scale for scale in (60, 100, 10**3, 10**6, 10**9))
+    return scaled or _has_suffix(given)

@@ -1,0 +1,114 @@
+"""Turns text into words that compare equal whatever their case, accents, plural or numerals."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_ROMAN = {"ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
+_MONTHS = "january february march april may june july august september october november december"
+_FILLERS = (
+    "a an the of in on at to for by with from as and or is are was were be been it its his her "
+    "their that this which who what when where how did do does has have had s"
+)
+
+MONTHS = tuple(_MONTHS.split())
+FILLERS = frozenset(_FILLERS.split())
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_CARDINALS = {name: value for value, name in enumerate(_SMALL.split())} | {
+    name: 10 * tens for tens, name in enumerate(_TENS.split(), 2)
+}
+_SAME_AS = {
+    **{name: str(value) for value, name in enumerate(_ORDINALS.split(), 1)},
+    **{name: str(value) for name, value in _ROMAN.items()},
+    **{month[:3]: month for month in MONTHS},
+    **{"sept": "september", "st": "saint", "mt": "mount", "&": "and", "bce": "bc", "ce": "ad"},
+}
+
+_NUMBER_WORD = "|".join([*_CARDINALS, *SCALES])
+_SPELLED = re.compile(
+    rf"(?i)\b(?:{_NUMBER_WORD})\b(?:(?:[ -]|(?<=dred) and |(?<=sand) and )(?:{_NUMBER_WORD})\b){{0,12}}"
+)
+_ANY_NUMBER_WORD = frozenset([*_CARDINALS, *SCALES])
+_LETTERS = re.compile(r"[a-z]+")
+_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
+DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,9}(?![0-9])|[0-9]{1,40})(?:\.[0-9]{1,40})?"
+_WORD = re.compile(rf"({DIGITS})(?:st|nd|rd|th)?|([^\W\d_]+(?:\+\+|[+#](?!\w))?|&)")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+_APOSTROPHE = re.compile(r"'s\b|(?<=[a-z])'(?=[a-z])|(?<=\b[a-z])\.(?=[a-z]\b)")
+
+
+def words(text: str) -> list[str]:
+    text = text.casefold()
+    if not text.isascii():
+        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).translate(_UNDECOMPOSED)
+    if "'" in text or "." in text:
+        text = _APOSTROPHE.sub("", text)
+    if "-" in text:
+        text = _ISO_DATE.sub(lambda date: f"{date[3]} {MONTHS[int(date[2]) - 1]} {date[1]}", text)
+    found = _WORD.findall(with_digits(text))
+    return [_stem(word) if word else _numeral(digits) for digits, word in found]
+
+
+def content(some_words: list[str]) -> list[str]:
+    """The words that carry meaning; all of them in a name such as The Who."""
+    return [word for word in some_words if word not in FILLERS] or some_words
+
+
+def with_digits(text: str) -> str:
+    """`twenty-one` as `21`. A scale that follows digits, as in `3 million`, is left as it is."""
+    if _ANY_NUMBER_WORD.isdisjoint(_LETTERS.findall(text.lower())):
+        return text
+    return _SPELLED.sub(_spelled_in_digits, text)
+
+
+def _spelled_in_digits(match: re.Match[str]) -> str:
+    names = [name for name in re.split("[ -]", match[0].casefold()) if name in _ANY_NUMBER_WORD]
+    if not names:  # a look-alike letter that only the pattern takes for ours
+        return match[0]
+    if names[0] in SCALES and match.string[max(0, match.start() - 2) : match.start()][:1].isdigit():
+        return match[0]
+    numbers, total, part = [], 0, 0
+    for at, name in enumerate(names):
+        if name == "hundred":
+            part = (part or 1) * 100
+        elif name in SCALES:
+            total, part = total + (part or 1) * SCALES[name], 0
+        elif at == 0 or names[at - 1] in SCALES or _is_units_of(names[at - 1], name):
+            part += _CARDINALS[name]
+        else:  # "two three" is two numbers
+            numbers.append(total + part)
+            total, part = 0, _CARDINALS[name]
+    return " ".join(map(str, [*numbers, total + part]))
+
+
+def _is_units_of(tens: str, units: str) -> bool:
+    return _CARDINALS[tens] >= 20 and _CARDINALS[units] < 10
+
+
+def _numeral(digits: str) -> str:
+    number = f"{Decimal(digits.replace(',', '')):f}"
+    return number.rstrip("0").rstrip(".") if "." in number else number
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    if word in _SAME_AS:
+        return _SAME_AS[word]
+    if len(word) < 4 or word in FILLERS or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("ches", "shes", "xes", "sses", "oes")) and len(word) > 5:
+        return word[:-2]
+    return word.removesuffix("s")
