@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
+from weaklink.models.keys import redact
 from weaklink.records import Reply, Request
 
 FaultKind = Literal[
@@ -30,7 +31,7 @@ class Fault(Exception):
         retry_after: float | None = None,
         parameter: str | None = None,
     ) -> None:
-        super().__init__(message)
+        super().__init__(redact(message))  # servers quote the key that they refuse
         self.kind, self.retry_after, self.parameter = kind, retry_after, parameter
 
 

@@ -1,0 +1,25 @@
+"""The proxy that the environment names for a server, looked up once rather than at each call."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+from weaklink.models.keys import hide
+
+
+def proxy_for(url: str) -> str | None:
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or _is_this_machine(parts.hostname or "") or proxy_bypass(parts.netloc):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    hide(urlsplit(proxy).password or "")
+    return proxy
+
+
+def _is_this_machine(host: str) -> bool:
+    """A proxy would take these for itself."""
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost"
