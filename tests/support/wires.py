@@ -208,8 +208,14 @@ def _write_responses(said, model, sent, received):
         output.append({"type": "function_call", **call})
     reason = {"length": "max_output_tokens", "blocked": "content_filter"}.get(said.stop)
     return {
-        **{"id": "resp_1", "object": "response", "created_at": 0, "model": model, "error": None},
-        **{"parallel_tool_calls": True, "tool_choice": "auto", "tools": []},
+        "id": "resp_1",
+        "object": "response",
+        "created_at": 0,
+        "model": model,
+        "error": None,
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
         "status": "incomplete" if reason else "completed",
         "incomplete_details": reason and {"reason": reason},
         "output": output,
@@ -235,7 +241,10 @@ def _write_anthropic(said, model, sent, received):
         )
     reasons = {"end": "tool_use" if said.calls else "end_turn", "length": "max_tokens"}
     return {
-        **{"id": "msg_1", "type": "message", "role": "assistant", "model": model},
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
         "content": blocks,
         "stop_reason": reasons.get(said.stop, "refusal"),
         "usage": {"input_tokens": sent, "output_tokens": received},
