@@ -1,0 +1,15 @@
+"""`hf/`: any chat, base or vision checkpoint, in this process, on transformers."""
+
+from weaklink.errors import WeaklinkError
+from weaklink.models.base import Adapter
+from weaklink.models.hf.adapter import TransformersAdapter
+from weaklink.models.in_process.checkpoint import find_checkpoint
+from weaklink.models.in_process.runtimes import require_hf_extra
+from weaklink.settings import Model
+
+
+def open_adapter(model: Model, name: str) -> Adapter:
+    if not name:
+        raise WeaklinkError("hf/ needs a Hub name or a folder after it: hf/OWNER/NAME.")
+    require_hf_extra("hf/")
+    return TransformersAdapter(find_checkpoint(name), model.params)

@@ -1,0 +1,166 @@
+"""A loaded checkpoint. Only this module imports PyTorch and transformers, which takes seconds."""
+
+import io
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import transformers
+
+from weaklink.errors import WeaklinkError, some_of
+from weaklink.models.base import Accepts, Fault
+from weaklink.models.in_process import chat, runtimes
+from weaklink.models.in_process.adapter import read_end_tokens
+from weaklink.models.in_process.checkpoint import Checkpoint
+from weaklink.models.in_process.generation import Generation, Job, Vocabulary
+from weaklink.records import Json, Request
+
+OutOfMemory = torch.OutOfMemoryError
+
+
+@dataclass(frozen=True)
+class Prompt:
+    generation: Generation
+    image_inputs: Json  # what the processor made of the images; empty for text
+
+
+class _LeaveBatch(Exception):
+    """Ends `generate` from inside it."""
+
+
+class Runner:
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        accepts: Accepts,
+        *,
+        device: str | None = None,
+        dtype: str | None = None,
+        trust_remote_code: object = False,
+    ) -> None:
+        self._vision = accepts.images
+        trusted = trust_remote_code is True  # not any text, such as "false"
+        folder = checkpoint.fetch_for_transformers(code=trusted)
+        device = device or runtimes.best_device()
+        reader, builder = (
+            (transformers.AutoProcessor, transformers.AutoModelForImageTextToText)
+            if self._vision
+            else (transformers.AutoTokenizer, transformers.AutoModelForCausalLM)
+        )
+        with runtimes.loading_with_transformers(checkpoint):
+            model, report = builder.from_pretrained(
+                folder,
+                dtype=dtype or ("float32" if device == "cpu" else "auto"),
+                trust_remote_code=trusted,
+                output_loading_info=True,
+            )
+            self._model = model.to(device)
+            self._processor = reader.from_pretrained(folder, trust_remote_code=trusted)
+        if missing := sorted(report["missing_keys"]):
+            raise WeaklinkError(
+                f"{checkpoint.name} has no weights for {some_of(missing, 2)}, so its answers would "
+                "be random. Use a complete checkpoint of a model that writes text."
+            )
+        self._tokenizer = self._processor.tokenizer if self._vision else self._processor
+        self._vocabulary = Vocabulary(
+            model_id=checkpoint.identity,
+            decode=self._decode,
+            end_tokens=read_end_tokens(checkpoint, self._tokenizer.eos_token_id),
+            window=accepts.context_tokens,
+        )
+        self._padding = self._tokenizer.pad_token_id or 0  # any token does: it is masked
+        # The checkpoint's own sampling settings and penalties would change greedy answers.
+        self._model.generation_config = transformers.GenerationConfig(pad_token_id=self._padding)
+        self._batch: list[Generation] = []
+        for module in self._model.modules():
+            for layer in module if isinstance(module, torch.nn.ModuleList) else ():
+                layer.register_forward_pre_hook(self._leave_if_cancelled)
+
+    def prepare(self, job: Job) -> Prompt:
+        request = job.request
+        try:
+            text = self._prompt_text(request)
+            images = _open_images(request)
+            # A template writes its own special tokens.
+            options = {"text": [text], "add_special_tokens": request.completion}
+            if images:
+                inputs = dict(self._processor(images=[images], return_tensors="pt", **options))
+            else:
+                inputs = {"input_ids": self._tokenizer(verbose=False, **options)["input_ids"]}
+        except Exception as error:  # templates and processors are programs, and fail in any way
+            message = f"The model's chat template or processor failed: {runtimes.first_line(error)}"
+            raise Fault("rejected", message) from error
+        tokens = [int(token) for token in inputs.pop("input_ids")[0]]
+        inputs.pop("attention_mask", None)
+        return Prompt(Generation(job, tokens, self._vocabulary), inputs)
+
+    def _prompt_text(self, request: Request) -> str:
+        if request.completion:
+            return runtimes.well_formed(request.messages[-1].text)
+        messages = chat.template_messages(request, in_parts=self._vision)
+        variables = chat.template_variables(request)
+        return str(self._processor.apply_chat_template(messages, tokenize=False, **variables))
+
+    def _decode(self, tokens: list[int]) -> str:
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return str(self._tokenizer.decode(tokens, **options))
+
+    def run(self, prompts: list[Prompt]) -> None:
+        """Write replies until all are done, or until the rest are better off in a new batch."""
+        self._batch = rows = [prompt.generation for prompt in prompts]
+        width = max(len(row.tokens) for row in rows)
+        gaps = [width - len(row.tokens) for row in rows]
+        padded = [[self._padding] * gap + row.tokens for gap, row in zip(gaps, rows, strict=True)]
+        inputs = {
+            "input_ids": torch.tensor(padded),
+            "attention_mask": (torch.arange(width) >= torch.tensor(gaps)[:, None]).long(),
+            **prompts[0].image_inputs,
+        }
+        on_device = transformers.BatchFeature(inputs).to(self._model.dtype).to(self._model.device)
+        with suppress(_LeaveBatch), torch.inference_mode():
+            self._model.generate(
+                **on_device,
+                max_new_tokens=self._most_steps(width),
+                logits_processor=[_TokenChooser(rows, self._padding)],
+            )
+
+    def _most_steps(self, width: int) -> int:
+        """Finished rows go on as padding, and they too must stay inside the window."""
+        wanted = max(row.longest - len(row.tokens) for row in self._batch)
+        window = self._vocabulary.window
+        return min(wanted, window - width) if window else wanted
+
+    def _leave_if_cancelled(self, *_: Any) -> None:
+        """Runs before each layer, so that Ctrl-C need not wait for a long prompt to be read."""
+        if all(row.done for row in self._batch):
+            raise _LeaveBatch
+
+
+class _TokenChooser:
+    """Lets each row pick its own next token, by its own temperature, seed and stops."""
+
+    def __init__(self, rows: list[Generation], padding: int) -> None:
+        self._rows, self._padding = rows, padding
+        self._wasted_tokens = 0
+
+    def __call__(self, _tokens: Any, scores: Any) -> Any:
+        only_the_chosen = torch.full_like(scores, -torch.inf)
+        all_logits = scores.float().cpu().numpy()
+        for index, row in enumerate(self._rows):
+            if not row.done:
+                row.advance(all_logits[index])
+            only_the_chosen[index, self._padding if row.done else row.tokens[-1]] = 0
+        # A finished row costs as much as a live one. Leave once that has cost more than reading
+        # the live rows again would.
+        self._wasted_tokens += sum(row.done for row in self._rows)
+        if self._wasted_tokens > sum(len(row.tokens) for row in self._rows if not row.done):
+            raise _LeaveBatch
+        return only_the_chosen
+
+
+def _open_images(request: Request) -> list[Any]:
+    from PIL import Image
+
+    sent = (image for message in request.messages for image in message.images)
+    return [Image.open(io.BytesIO(image.data)).convert("RGB") for image in sent]
