@@ -29,7 +29,7 @@ def name_key(name: str) -> str:
 
 
 def shield(text: str) -> str:
-    """Text that is safe in a CSV cell. Bare spaces are shielded too, or they would read as blank."""
+    """Text that is safe in a CSV cell. Bare spaces are shielded too, or they would be lost."""
     needed = _NEEDS_SHIELD.match(text) and not _NEGATIVE_NUMBER.fullmatch(text)
     return SHIELD + text if needed else text
 

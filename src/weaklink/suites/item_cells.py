@@ -1,0 +1,179 @@
+"""The cells of an item file that hold more than text. Errors here leave the place to the caller."""
+
+import ast
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from string import ascii_uppercase
+from typing import Any
+
+from weaklink.errors import WeaklinkError
+from weaklink.files.cells import cell_text
+from weaklink.files.json_records import parse_cell
+from weaklink.records import Json
+
+_ROLES = ("system", "developer", "user", "assistant", "tool")
+_LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
+_QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+# A list of texts as pandas writes it, or, with no commas, as NumPy does.
+_PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})\s*(?:,\s*)?)+\]")
+
+
+def is_blank(cell: Any) -> bool:
+    return not cell if isinstance(cell, list | dict) else cell_text(cell) is None
+
+
+def plain_text(cell: Any, field: str) -> str | None:
+    if isinstance(cell, list | dict):
+        raise WeaklinkError(f"`{field}` must be text, not a list or an object.")
+    return cell_text(cell)
+
+
+def structured(cell: Any, field: str) -> Any:
+    """A list or an object, which a table holds as JSON."""
+    if not isinstance(cell, str):
+        return cell
+    try:
+        return parse_cell(cell)
+    except ValueError as error:
+        if (texts := _python_list(cell)) is not None:
+            return texts
+        raise WeaklinkError(
+            f'`{field}` is not valid JSON ({error}). Write a list as ["first", "second"].'
+        ) from None
+
+
+def read_texts(cell: Any, field: str) -> tuple[str, ...]:
+    parts = structured(cell, field)
+    if not isinstance(parts, list) or not all(map(_is_scalar, parts)):
+        raise WeaklinkError(f'`{field}` must be a list of texts, such as ["first", "second"].')
+    return tuple(part if isinstance(part, str) else cell_text(part) or "" for part in parts)
+
+
+def read_options(cell: Any) -> tuple[str, ...]:
+    options = structured(cell, "options")
+    if isinstance(options, dict) and "".join(options).upper() == ascii_uppercase[: len(options)]:
+        options = list(options.values())
+    texts = read_texts(options, "options")
+    if len(texts) == 1 or len(texts) > len(ascii_uppercase):
+        raise WeaklinkError(f"An item has 2 to 26 options, and this one has {len(texts)}.")
+    return texts
+
+
+def read_choice(cell: Any, options: tuple[str, ...]) -> tuple[str, ...]:
+    """The letters of the right options."""
+    if isinstance(cell, str) and cell.lstrip().startswith("[") and cell not in options:
+        cell = structured(cell, "target")
+    parts = cell if isinstance(cell, list) else [cell_text(cell) or ""]
+    letters = tuple(dict.fromkeys(_letter(part, options) for part in parts if not is_blank(part)))
+    if not letters:
+        raise WeaklinkError("This item has options but no target. Give the right option's letter.")
+    return letters
+
+
+def _letter(target: Any, options: tuple[str, ...]) -> str:
+    letters = ascii_uppercase[: len(options)]
+    text = (cell_text(target) or "").strip()
+    is_small_number = text.isdecimal() and len(text) < 3 and int(text) <= len(options)
+    if is_small_number and not isinstance(target, str) and int(text) < len(options):
+        return letters[int(text)]
+    if (letter := _LETTER.fullmatch(text)) and letter[1].upper() in letters:
+        return letter[1].upper()
+    if is_small_number and isinstance(target, str):
+        raise WeaklinkError(
+            f"The target {text} could count options from 0 or from 1. Write the option's letter, "
+            "or a list holding an index from 0, such as [0] for A."
+        )
+    same = [at for at, option in enumerate(options) if option.strip().lower() == text.lower()]
+    if len(same) == 1 and isinstance(target, str | bool):
+        return letters[same[0]]
+    raise WeaklinkError(
+        f"The target {text[:40]!r} is not one of this item's {len(options)} options. Write a "
+        f"letter from A to {letters[-1]}, or a list holding an index from 0 to {len(options) - 1}."
+    )
+
+
+def read_answers(cell: Any) -> tuple[str, ...]:
+    """The accepted answers of a free-form item."""
+    parts = cell if isinstance(cell, list) else [cell]
+    if any(isinstance(part, list | dict) for part in parts):
+        raise WeaklinkError("`target` must be a text, a number or a list of them.")
+    return tuple(text for part in parts if (text := cell_text(part)) is not None)
+
+
+def split_listed_answers(cells: list[Any]) -> tuple[list[Any], list[int]]:
+    """A table's free-form targets with their lists read, and the rows that were left in doubt.
+
+    `["NYC", "New York"]` is a list of answers, but `[0, 1]` and `['a', 'b']` may be the answer
+    itself. They count as lists only in a column that holds nothing else.
+    """
+    lists = {at: _listed(cell) for at, cell in enumerate(cells) if isinstance(cell, str)}
+    found = {at: parts for at, parts in lists.items() if parts is not None}
+    numbers = {at for at, parts in found.items() if len(parts) > 1 and not _has_text(parts)}
+    doubtful = numbers | {at for at in found if cells[at].lstrip("[ \n").startswith("'")}
+    only_lists = all(at in found or is_blank(cells[at]) for at in lists)
+    if only_lists and len(numbers) < len(found):
+        doubtful = set()
+    kept = [cell if at in doubtful else found.get(at, cell) for at, cell in enumerate(cells)]
+    return kept, sorted(doubtful)
+
+
+def _listed(text: str) -> list[Any] | None:
+    if not text.lstrip().startswith("["):
+        return None
+    try:
+        parts = parse_cell(text)
+    except ValueError:
+        return _python_list(text)
+    return parts if parts and all(map(_is_scalar, parts)) else None
+
+
+def _python_list(text: str) -> list[str] | None:
+    if _PYTHON_LIST.fullmatch(text.strip()):
+        with suppress(SyntaxError, ValueError):
+            return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, text)]
+    return None
+
+
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def _has_text(parts: Iterable[Any]) -> bool:
+    return any(isinstance(part, str) for part in parts)
+
+
+def read_conversation(cell: Any, prompt: str | None) -> tuple[tuple[Json, ...], str]:
+    """The turns and the text of the last user turn. A `prompt` beside them is that turn."""
+    turns = structured(cell, "messages")
+    if not isinstance(turns, list) or not turns or not all(map(_is_turn, turns)):
+        raise WeaklinkError(
+            '`messages` must be a list of turns such as {"role": "user", "content": "Hi"}, '
+            "holding only text. Give an image as `attached_file`."
+        )
+    # Parquet gives every turn the keys of all the others.
+    turns = [{key: part for key, part in turn.items() if part is not None} for turn in turns]
+    if prompt is not None and turns[-1]["role"] in ("system", "developer", "assistant"):
+        turns.append({"role": "user", "content": prompt})
+    asked = [_turn_text(turn) for turn in turns if turn["role"] == "user"]
+    if not asked or not asked[-1].strip() or turns[-1]["role"] == "assistant":
+        raise WeaklinkError("`messages` must end with a user turn for the model to answer.")
+    if prompt is not None and prompt.strip() != asked[-1].strip():
+        raise WeaklinkError("`prompt` is not the last user turn of `messages`. Keep one of them.")
+    return tuple(turns), asked[-1]
+
+
+def _is_turn(turn: Any) -> bool:
+    if not isinstance(turn, dict) or turn.get("role") not in _ROLES:
+        return False
+    content, calls = turn.get("content"), turn.get("tool_calls") or []
+    if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
+        return False
+    if isinstance(content, list):
+        return all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in content)
+    return isinstance(content, str) or (content is None and bool(calls))
+
+
+def _turn_text(turn: Json) -> str:
+    content = turn.get("content", "")
+    return content if isinstance(content, str) else "\n".join(part["text"] for part in content)
