@@ -40,16 +40,10 @@ class Delivery:
             for step in steps
         )
 
-    async def close(self) -> None:
-        async with self._one_upload:
-            pass
-
     def _copy_by_name(self, file: StoredFile) -> str:
         """A copy that programs can open by its extension. The link is relative to the store."""
         link = f"outputs/{_address(file)}"
-        path = self._store.folder / link
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(path, self._store.files.get(file.digest))
+        write_bytes(self._store.folder / link, self._store.files.get(file.digest))
         return link
 
     async def _publish(self, file: StoredFile) -> str | None:

@@ -3,23 +3,19 @@
 from contextlib import aclosing
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from weaklink.engine.caller import Caller
 from weaklink.engine.delivery import Delivery
 from weaklink.engine.toolbox import Toolbox
 from weaklink.errors import RowSkipped
-from weaklink.grading.thinking import split_thinking
 from weaklink.models.base import Accepts
-from weaklink.records import Item, Message, Reply, Request, Step, capability_parts, digest
+from weaklink.records import Item, Message, Reply, Request, Step, capability_parts
 from weaklink.settings import Access
 from weaklink.store import Store
 from weaklink.tools.python import Notebook, file_name
 from weaklink.tools.sandbox import NO_SANDBOX, Sandbox, find_sandbox
 from weaklink.tools.sandbox.limits import WORK_FOLDER
 from weaklink.tools.search import check_search_url
-
-if TYPE_CHECKING:
-    from weaklink.engine.caller import Caller
 
 NO_TOOLS = "The model cannot call tools. Use one that can, such as any behind a chat API."
 NO_SEARCH = "The model has no web search of its own. Give --search-url, a SearXNG server."
@@ -74,7 +70,7 @@ class ToolLoop:
 
     async def converse(
         self,
-        caller: "Caller",
+        caller: Caller,
         item: Item,
         request: Request,
         *,
@@ -96,49 +92,37 @@ class ToolLoop:
             search_url=self._access.search_url if _uses_search(item) and not own_search else None,
         )
         request = replace(request, tools=toolbox.specs, web_search=own_search)
-        # With other bytes behind the same name, the first request is equal but the steps are not.
-        inputs = [digest(data) for data in files.values()]
         async with aclosing(toolbox):
-            replies = await self._take_turns(caller, request, toolbox, variant, inputs)
+            replies = await self._take_turns(caller, request, toolbox, variant)
         reply = _as_one(replies, whole=item.is_rated)
         text, steps = await self._delivery.deliver(reply.text, toolbox.steps)
         return replace(reply, text=text), steps
 
     async def _take_turns(
-        self,
-        caller: "Caller",
-        request: Request,
-        toolbox: Toolbox,
-        variant: object,
-        inputs: list[str],
+        self, caller: Caller, request: Request, toolbox: Toolbox, variant: object
     ) -> list[Reply]:
         access, replies, chances = self._access, [], LAST_CHANCES
         while True:
-            reply = await caller.call(request, variant=variant)
+            reply = await caller.call(request, variant)
             replies.append(reply)
-            wants_more = reply.stop == "paused" or (
-                reply.tool_calls and reply.stop in ("end", "tool_calls")
-            )
-            if not wants_more or chances == 0:
+            if not reply.tool_calls or reply.stop not in ("end", "tool_calls") or not chances:
                 return replies
-            turn = [Message("assistant", reply.text, tool_calls=reply.tool_calls, echo=reply.echo)]
-            asked = caller.key(request, variant) if reply.tool_calls else None
+            asked, results = caller.key(request, variant), []
             for place, call in enumerate(reply.tool_calls):
                 if len(replies) > access.max_turns or toolbox.seconds >= access.item_seconds:
                     step = toolbox.refuse(call, "Not run: the limit on tool use was reached.")
                 else:
-                    key = digest(["step", asked, inputs, place, call.name, call.arguments])
-                    step = await toolbox.use(call, key)
-                turn.append(Message("tool", _result_text(step), reply_to=call))
+                    step = await toolbox.use(call, after=(asked, place))
+                results.append(Message("tool", _result_text(step), reply_to=call))
             if len(replies) >= access.max_turns or toolbox.seconds >= access.item_seconds:
                 chances -= 1
-                if reply.tool_calls:  # some servers refuse a user's turn straight after a tool's
-                    turn[-1] = replace(turn[-1], text=f"{turn[-1].text}\n\n{ANSWER_NOW}")
-            request = replace(request, messages=(*request.messages, *turn))
+                # Not as a user's turn, which some servers refuse straight after a tool's.
+                results[-1] = replace(results[-1], text=f"{results[-1].text}\n\n{ANSWER_NOW}")
+            said = Message("assistant", reply.text, tool_calls=reply.tool_calls, echo=reply.echo)
+            request = replace(request, messages=(*request.messages, said, *results))
 
     async def close(self) -> None:
-        """Each conversation ends its own sandbox, so only uploads can be left."""
-        await self._delivery.close()
+        """Nothing is left to release: each conversation ends its own sandbox."""
 
 
 def _naming_files(request: Request, names: list[str]) -> Request:
@@ -154,16 +138,12 @@ def _result_text(step: Step) -> str:
 
 def _as_one(replies: list[Reply], *, whole: bool) -> Reply:
     """The turns as one reply: `whole`, as a person in a chat reads them, or else the last."""
-    thoughts, texts = [], []
-    for reply in replies:
-        reasoning, text = split_thinking(reply.text)
-        thoughts += [reply.reasoning, reasoning]
-        texts.append(text)
     last = replies[-1]
+    texts = [reply.text for reply in (replies if whole else [last])]
     return replace(
         last,
-        text="\n\n".join(filter(str.strip, texts if whole else texts[-1:])),
-        reasoning="\n\n".join(filter(None, thoughts)),
-        stop="end" if last.stop in ("tool_calls", "paused") else last.stop,
+        text="\n\n".join(filter(str.strip, texts)),
+        reasoning="\n\n".join(reply.reasoning for reply in replies if reply.reasoning),
+        stop="end" if last.stop == "tool_calls" else last.stop,
         tool_calls=(),
     )

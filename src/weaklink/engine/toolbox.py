@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from time import monotonic
 
-from weaklink.records import Item, Json, Step, StoredFile, ToolCall, ToolSpec
+from weaklink.records import Item, Json, Step, StoredFile, ToolCall, ToolSpec, digest
 from weaklink.store import Store
 from weaklink.tools import lookup
 from weaklink.tools.python import Notebook
@@ -35,8 +35,8 @@ class Toolbox:
         self.steps: list[Step] = []
         self.seconds = 0.0  # stored steps count too, so a resumed item meets its limit as before
 
-    async def use(self, call: ToolCall, key: str) -> Step:
-        """Take the step, or recall it by its key. A bad call is an error for the model to read."""
+    async def use(self, call: ToolCall, after: object) -> Step:
+        """Take the step that follows `after`, or recall it. A bad call gets an error as text."""
         spec = next((spec for spec in self.specs if spec.name == call.name), None)
         if spec is None:
             names = ", ".join(spec.name for spec in self.specs) or "none"
@@ -47,6 +47,8 @@ class Toolbox:
         if text is None:
             example = json.dumps({spec.parameters["required"][0]: "..."})
             return self.refuse(call, f"Error: the arguments must be JSON of the form {example}.")
+        # With other bytes behind a file's name, the requests are the same but the steps are not.
+        key = digest(["step", after, text, self._notebook and self._notebook.fingerprint])
         if stored := self._store.recall(key):
             taken = _Taken.from_dict(stored)
             if self._notebook and taken.replay:

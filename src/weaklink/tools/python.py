@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from time import monotonic
 from urllib.parse import unquote, urlsplit
 
-from weaklink.records import ToolSpec
+from weaklink.records import ToolSpec, digest
 from weaklink.tools.sandbox import Execution, Sandbox, Session
 from weaklink.tools.sandbox.limits import WORK_FOLDER
 
@@ -40,6 +40,7 @@ class Notebook:
     def __init__(self, sandbox: Sandbox, files: Mapping[str, bytes], seconds: float) -> None:
         self._sandbox, self._files, self._seconds = sandbox, files, seconds
         self.spec = _spec(sandbox, seconds)
+        self.fingerprint = [digest(data) for data in files.values()]
         self._session: Session | None = None
         self._to_replay: list[str] = []
         self._stack = AsyncExitStack()

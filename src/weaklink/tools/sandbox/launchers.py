@@ -117,7 +117,7 @@ def _package_folders() -> list[Path]:
     """Where libraries are installed. An editable install's source is left out."""
     own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     folders = [Path(folder).resolve() for folder in (*own, *site.getsitepackages())]
-    return [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
+    return [folder for folder in dict.fromkeys(folders) if os.access(folder, os.X_OK)]
 
 
 def _mounts(runtime: Iterable[Path], private: Iterable[Path]) -> list[str]:
@@ -125,7 +125,7 @@ def _mounts(runtime: Iterable[Path], private: Iterable[Path]) -> list[str]:
     shown = {path for path in (*map(Path, SYSTEM_PATHS), *runtime) if path.exists()}
     covered = {
         folder
-        for folder in (path.resolve() for path in private if path.is_dir())
+        for folder in (path.resolve() for path in private if os.access(path, os.X_OK))
         if folder not in shown and not shown.isdisjoint(folder.parents)
     }
     options = []

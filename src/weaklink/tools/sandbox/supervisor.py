@@ -10,6 +10,7 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import resource
 import select
 import signal
@@ -131,12 +132,11 @@ def become_interpreter(source: str, limits: Json, steps: int, reports: int, prin
     os.dup2(printed, 2)
     os.set_inheritable(steps, True)
     os.set_inheritable(reports, True)
-    # Above the watched limit, so that a step which gets there is seen and ended. Containers share
-    # one count for their user, so there the engine sets this limit.
-    hard_processes = 2**20 if "IN_CONTAINER" in os.environ else 2 * limits["processes"]
+    if kernel_counts_our_processes_apart():
+        # Above the watched limit, so that a step which gets there is seen and ended.
+        resource.setrlimit(resource.RLIMIT_NPROC, (2 * limits["processes"],) * 2)
     for kind, most in (
         (resource.RLIMIT_DATA, limits["memory"]),
-        (resource.RLIMIT_NPROC, hard_processes),
         (resource.RLIMIT_FSIZE, limits["disk"]),
         (resource.RLIMIT_NOFILE, 256),
         (resource.RLIMIT_CORE, 0),
@@ -147,6 +147,12 @@ def become_interpreter(source: str, limits: Json, steps: int, reports: int, prin
         Path("/proc/self/oom_score_adj").write_text("1000")
     os.nice(5)  # the supervisor must get its turn, however many processes spin
     os.execv(sys.executable, [sys.executable, "-c", source, str(steps), str(reports)])
+
+
+def kernel_counts_our_processes_apart() -> bool:
+    """Before Linux 5.14, and in containers, the limit would count all of the user's processes."""
+    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    return version >= (5, 14) and "IN_CONTAINER" not in os.environ
 
 
 def read(fd: int) -> bytes:
@@ -225,6 +231,9 @@ def main() -> None:
     for name, data in setup.pop("files").items():
         Path(name).write_bytes(base64.b64decode(data))
     interpreter = Interpreter(setup["interpreter"], limits)
+    trial = interpreter.run({"code": "", "number": 0, "seconds": 30, "kept": 1000})
+    if trial["failed"]:  # which must not be taken for a fault in the model's code
+        sys.exit(trial["output"] or "its interpreter does not start")
     print("{}", flush=True)
     for line in sys.stdin.buffer:
         before = dict(plain_files())
