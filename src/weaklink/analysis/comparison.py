@@ -1,0 +1,180 @@
+"""Two runs compared on the items that they share."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from weaklink.analysis.differences import Mismatch, grading_differences, run_differences
+from weaklink.analysis.documents import Document, Interval
+from weaklink.analysis.paired import holm, paired_difference
+from weaklink.errors import WeaklinkError
+from weaklink.records import Item, Result, Row
+
+# Categories are left out: hundreds of tiny groups would use up the correction's power.
+COMPARED_GROUPINGS = ("source", "capability", "difficulty")
+
+
+@dataclass(frozen=True)
+class Change:
+    """Second minus first, on distinct items that were graded in both."""
+
+    shared: int
+    first_score: float
+    second_score: float
+    difference: float
+    interval: Interval
+    p: float  # for a group, corrected for the other groups
+    p_uncorrected: float
+    better: int  # items
+    worse: int
+
+
+@dataclass(frozen=True)
+class Gate:
+    max_drop: float
+    passed: bool
+    worst_change: float  # the low end of the interval, with ungraded items at their worst
+    ungraded: int
+
+
+@dataclass(frozen=True)
+class Comparison(Change, Document):
+    first: str
+    second: str
+    groups: dict[str, dict[str, Change]]
+    only_first: int  # distinct items that were graded in that run alone
+    only_second: int
+    differences: tuple[Mismatch, ...]
+    gate: Gate | None
+
+
+@dataclass(frozen=True)
+class Match:
+    """One distinct item's mean score in each run."""
+
+    item: Item
+    first: float
+    second: float
+    weight: int  # its copies in the suite
+
+
+def compare_results(first: Result, second: Result, max_drop: float | None = None) -> Comparison:
+    both = match_rows(first.rows, second.rows)
+    matches = graded_matches(both)
+    if not matches:
+        raise WeaklinkError(
+            f"Runs {first.run.name} and {second.run.name} share no graded item, so they cannot be "
+            "compared. Run both models on the same suite."
+        )
+    return Comparison(
+        **vars(measure_change(matches)),
+        first=first.run.name,
+        second=second.run.name,
+        groups=_by_group(matches),
+        only_first=len({row.item.key for row in first.graded}) - len(matches),
+        only_second=len({row.item.key for row in second.graded}) - len(matches),
+        differences=(*run_differences(first, second), *grading_differences(first, second)),
+        gate=None if max_drop is None else _gate(both, max_drop),
+    )
+
+
+def match_rows(first: Sequence[Row], second: Sequence[Row]) -> list[tuple[list[Row], list[Row]]]:
+    """Each item that is in both runs, as its rows in the one and in the other."""
+    ours, theirs = _by_key(first), _by_key(second)
+    # A file layout can drop fields, and so change an item's key.
+    by_label = {(row.item.id, row.item.prompt): row for row in second if row.item.key not in ours}
+    both = []
+    for key, rows in ours.items():
+        if key not in theirs:
+            alike = (by_label.get((row.item.id, row.item.prompt)) for row in rows)
+            key = next((r.item.key for r in alike if r and _agree(rows[0].item, r.item)), key)
+        if key in theirs:
+            both.append((rows, theirs.pop(key)))
+    return both
+
+
+def _by_key(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    by_key = defaultdict(list)
+    for row in rows:
+        by_key[row.item.key].append(row)
+    return dict(by_key)
+
+
+def _agree(one: Item, other: Item) -> bool:
+    """Whether the fields that both items have are equal."""
+    fields = ("messages", "context", "options", "target", "check", "tools", "attached_file")
+    values = ((getattr(one, name), getattr(other, name)) for name in fields)
+    return all(ours == theirs or not ours or not theirs for ours, theirs in values)
+
+
+def graded_matches(both: Iterable[tuple[Sequence[Row], Sequence[Row]]]) -> list[Match]:
+    matches = []
+    for first, second in both:
+        before, after = _mean_score(first), _mean_score(second)
+        if before is not None and after is not None:
+            matches.append(Match(first[0].item, before, after, _copies(first, second)))
+    return matches
+
+
+def _mean_score(rows: Iterable[Row]) -> float | None:
+    scores = [row.score for row in rows if row.outcome == "graded" and row.score is not None]
+    return fmean(scores) if scores else None
+
+
+def _copies(first: Iterable[Row], second: Iterable[Row]) -> int:
+    return min(len({row.position for row in rows}) for rows in (first, second))
+
+
+def measure_change(matches: Sequence[Match]) -> Change:
+    weights = [match.weight for match in matches]
+    changes = [round(match.second - match.first, 12) for match in matches]
+    found = paired_difference(changes, weights)
+    return Change(
+        shared=len(matches),
+        first_score=100 * fmean([match.first for match in matches], weights),
+        second_score=100 * fmean([match.second for match in matches], weights),
+        difference=found.difference,
+        interval=found.interval,
+        p=found.p,
+        p_uncorrected=found.p,
+        better=sum(change > 0 for change in changes),
+        worse=sum(change < 0 for change in changes),
+    )
+
+
+def measure_changes(groups: Mapping[str, Sequence[Match]]) -> dict[str, Change]:
+    """The change in each group, with p corrected for the others."""
+    return dict(zip(groups, _corrected(groups.values()), strict=True))
+
+
+def _corrected(groups: Iterable[Sequence[Match]]) -> list[Change]:
+    changes = [measure_change(matches) for matches in groups]
+    corrected = holm([change.p for change in changes])
+    return [replace(change, p=p) for change, p in zip(changes, corrected, strict=True)]
+
+
+def _by_group(matches: Sequence[Match]) -> dict[str, dict[str, Change]]:
+    members = defaultdict(list)
+    for grouping in COMPARED_GROUPINGS:
+        for match in matches:
+            if name := match.item.group(grouping):
+                members[grouping, name].append(match)
+    groups: dict[str, dict[str, Change]] = {grouping: {} for grouping in COMPARED_GROUPINGS}
+    for (grouping, name), change in zip(members, _corrected(members.values()), strict=True):
+        groups[grouping][name] = change
+    return groups
+
+
+def _gate(both: Iterable[tuple[Sequence[Row], Sequence[Row]]], max_drop: float) -> Gate:
+    """A missing grade could hide a drop, so it stands for the score that is worst for the second."""
+    changes, weights, ungraded = [], [], 0
+    for first, second in both:
+        if all(row.outcome == "skipped" for row in first):
+            continue  # the first model could not take it, so there is nothing to drop from
+        before, after = _mean_score(first), _mean_score(second)
+        ungraded += before is None or after is None
+        changes.append((after or 0.0) - (1.0 if before is None else before))
+        weights.append(_copies(first, second))
+    worst = paired_difference(changes, weights).interval[0]
+    return Gate(max_drop, worst > -max_drop, worst, ungraded)

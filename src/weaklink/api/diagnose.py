@@ -1,0 +1,101 @@
+"""The weakest-link analysis of stored runs, or of a table of scores."""
+
+import logging
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from weaklink.analysis.diagnosis import Diagnosis, combine_profiles, profile_run, profile_scores
+from weaklink.analysis.differences import grading_differences
+from weaklink.analysis.weakest_link import PAPER_MARGIN, single_capabilities
+from weaklink.api.score_tables import ScoreTable, read_score_table
+from weaklink.errors import WeaklinkError, some_of
+from weaklink.records import Result
+from weaklink.settings import StrPath
+from weaklink.store import Store
+
+log = logging.getLogger(__name__)
+
+NOT_CAPABILITIES = ("overall", "average", "avg", "mean", "total", "rank")
+
+
+def diagnose(
+    *runs: str,
+    table: StrPath | None = None,
+    margin: float = PAPER_MARGIN,
+    grading: int | None = None,
+    seed: int = 0,
+    store: StrPath | None = None,
+) -> Diagnosis:
+    """Find the capability that holds each model back, from runs or from a table of scores.
+
+    A pair whose two skills are within `margin` points of each other is too close to call.
+    """
+    if not 0 <= margin < math.inf:
+        raise WeaklinkError(f"--margin must be 0 or more, not {margin}.")
+    if bool(runs) == (table is not None):
+        raise WeaklinkError("Give either the names of runs or --table FILE.")
+    if table is not None:
+        return _diagnose_table(read_score_table(table), margin)
+    with Store.open(store, create=False) as opened:
+        results = [opened.result(name, grading=grading) for name in dict.fromkeys(runs)]
+    for other in results[1:]:
+        if differences := grading_differences(results[0], other):
+            log.warning(
+                "%s and %s were graded in different ways: %s.",
+                *(results[0].run.name, other.run.name, "; ".join(map(str, differences))),
+            )
+    return diagnose_results(results, margin=margin, seed=seed)
+
+
+def can_diagnose(result: Result) -> bool:
+    return any(row.item.capability for row in result.graded)
+
+
+def diagnose_results(
+    results: Sequence[Result], *, margin: float = PAPER_MARGIN, seed: int = 0
+) -> Diagnosis:
+    for result in results:
+        if not result.graded:
+            raise WeaklinkError(
+                f"Run {result.run.name} has no graded answer. Grade it with `weaklink grade`."
+            )
+        if not can_diagnose(result):
+            raise WeaklinkError(
+                f"The items of run {result.run.name} have no capability. Diagnose a run of `chain`, "
+                "of `crosseval` or of an item file with a `capability` column; `weaklink show` "
+                "gives this run's scores by source."
+            )
+    # A generator each, so that a run's figures do not depend on the runs listed before it.
+    profiles = [profile_run(result, margin, np.random.default_rng(seed)) for result in results]
+    return combine_profiles(profiles, margin)
+
+
+def _diagnose_table(table: ScoreTable, margin: float) -> Diagnosis:
+    by_model = _scores_by_model(table)
+    names = {name: None for scores in by_model.values() for name in scores}
+    if len(single_capabilities(names)) < 2:
+        raise WeaklinkError(
+            f"{table.path} needs scores for at least two single capabilities, and has: "
+            f"{some_of(names) or 'none'}. Give it a `model` column and one for each capability."
+        )
+    if max(score for scores in by_model.values() for score in scores.values()) <= 5 and margin >= 1:
+        log.warning(
+            "No score in %s is above 5, but the margin is %g points. Use a scale of 0 to 100.",
+            *(table.path, margin),
+        )
+    profiles = [profile_scores(model, scores, margin) for model, scores in by_model.items()]
+    return combine_profiles(profiles, margin)
+
+
+def _scores_by_model(table: ScoreTable) -> dict[str, dict[str, float]]:
+    by_model = table.by_row()
+    if not any("&" in name for name in table.columns) and any(" & " in name for name in by_model):
+        by_model = table.columns  # the capabilities run down the side
+    return {
+        model: {
+            name: score for name, score in scores.items() if name.lower() not in NOT_CAPABILITIES
+        }
+        for model, scores in by_model.items()
+    }

@@ -1,0 +1,86 @@
+"""A judge's agreement with people, in the terminal."""
+
+from collections.abc import Iterator, Mapping
+
+from weaklink.analysis.agreement import Agreement, Fit, Raters
+from weaklink.analysis.correlation import MEASURES, Coefficients
+from weaklink.analysis.documents import Interval
+from weaklink.render.numbers import counted, dollars, number, span
+from weaklink.render.terminal import print_table, say
+
+# GPT-4o on CrossEval's references, in the paper (arXiv 2409.19951).
+PAPER_PEARSON = 0.697
+
+COEFFICIENT_HEADS = [f"{name.capitalize()} (95%)" for name in MEASURES]
+
+
+def coefficient_cells(found: Coefficients) -> list[str]:
+    return [_with_interval(getattr(found, name), found.intervals.get(name)) for name in MEASURES]
+
+
+def _with_interval(value: float | None, interval: Interval | None) -> str:
+    return number(value, 3) + (f" ({span(interval, 2)})" if interval else "")
+
+
+def print_agreement(agreement: Agreement) -> None:
+    _print_fits("", {"Overall": agreement.overall})
+    for heading, fits in (("Capability", agreement.capability), ("Response", agreement.response)):
+        if len(fits) > 1:
+            _print_fits(heading, fits)
+    for sentence in _findings(agreement):
+        say(sentence)
+
+
+def _print_fits(heading: str, fits: Mapping[str, Fit]) -> None:
+    print_table(
+        [heading, "Ratings", *COEFFICIENT_HEADS, "Bias"],
+        (
+            [name, f"{fit.n:,}", *coefficient_cells(fit), number(fit.bias, 2, signed=True)]
+            for name, fit in fits.items()
+        ),
+    )
+    say()
+
+
+def _findings(agreement: Agreement) -> Iterator[str]:
+    overall, judge = agreement.overall, agreement.judge or "The judge"
+    if overall.pearson is None:
+        yield "There is no correlation to measure: the judge's or the humans' ratings are constant."
+    else:
+        yield (
+            f"{judge} follows the mean human rating with Pearson "
+            f"{_with_interval(overall.pearson, overall.intervals['pearson'])}. For scale, the "
+            f"CrossEval paper reports {PAPER_PEARSON} for GPT-4o on its own prompts."
+        )
+    yield _bias(overall)
+    yield _raters(agreement.raters)
+    if agreement.unrated:
+        again = "" if agreement.complete else " Repeat the command to finish them."
+        yield f"Left out: {counted(agreement.unrated, 'response')} with no judge's rating.{again}"
+    if agreement.run and agreement.calls is not None:
+        yield (
+            f"New judge calls: {agreement.calls:,}. Cost: {dollars(agreement.cost_usd)}. The "
+            f"verdicts are kept as the run {agreement.run}."
+        )
+
+
+def _bias(fit: Fit) -> str:
+    size = number(fit.bias, 2, signed=True)
+    miss = f"It misses their mean by {number(fit.error, 2)} on average."
+    if fit.bias_interval is None:
+        return f"Its bias is {size} rating points. {miss}"
+    low, high = fit.bias_interval
+    lean = "more generous than" if low > 0 else "harsher than" if high < 0 else "about as strict as"
+    return (
+        f"It is {lean} people: {size} rating points ({span((low, high), 2, signed=True)}). {miss}"
+    )
+
+
+def _raters(raters: Raters) -> str:
+    if raters.exact is None:
+        return "No response has two human ratings, so their own agreement is unknown."
+    return (
+        f"Two people gave the same rating {raters.exact:.1%} of the time; Krippendorff's ordinal "
+        f"alpha is {_with_interval(raters.alpha, raters.intervals.get('alpha'))}. The less they "
+        "agree with each other, the less any judge can agree with them."
+    )

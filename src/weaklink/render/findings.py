@@ -1,0 +1,183 @@
+"""A diagnosis in plain sentences, for the terminal and the report."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from weaklink.analysis.diagnosis import Diagnosis, Profile
+from weaklink.analysis.ranking import LIKELY
+from weaklink.errors import some_of
+from weaklink.render.numbers import UNKNOWN, counted, number, span
+
+VERDICTS = {
+    "below": "below both",
+    "near_weak": "near the weaker",
+    "near_strong": "near the stronger",
+    "above": "above both",
+    "too_close": "skills too close",
+}
+
+# A capability this likely to be the weakest is worth listing as a candidate.
+CANDIDATE = 0.1
+
+
+def chance(probability: float | None) -> str:
+    if probability is None:
+        return UNKNOWN
+    if probability > 0.99:
+        return "over 99%"
+    return "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def findings(profile: Profile) -> list[str]:
+    """What holds the model back, or that the data cannot tell."""
+    if profile.run is None:
+        return [_lowest_in_table(profile)]
+    return [
+        *_headline(profile),
+        *_pairs(profile),
+        *_combinations(profile),
+        *_categories(profile),
+        *_caveats(profile),
+    ]
+
+
+def overall_findings(diagnosis: Diagnosis) -> list[str]:
+    """What the pairs of all the models show together."""
+    counts, sentences = diagnosis.counts, []
+    if apart := sum(counts.values()) - counts["too_close"]:
+        sentences.append(
+            f"Of {counted(apart, 'pair')} whose skills differ by more than {diagnosis.margin:g} "
+            f"points, the cross score is below the weaker skill in {counts['below']}, and nearer "
+            f"to it than to the stronger in {counts['near_weak']} more."
+        )
+    if best := diagnosis.best_predictor:
+        sentences.append(
+            f"The {best} of the single scores best predicts the cross score: over "
+            f"{counted(sum(counts.values()), 'pair')} it misses by "
+            f"{number(diagnosis.predictors[best].error)} points on average."
+        )
+    return sentences
+
+
+def next_steps(profile: Profile) -> list[tuple[str, str]]:
+    """Commands to try, each after its purpose. MODEL stands for one that the user picks."""
+    if profile.run is None:
+        return []
+    worst_pair = min(profile.pairs, key=lambda pair: pair.gap, default=None)
+    target = profile.weakest
+    if target is None and worst_pair and profile.fails_combinations:
+        target = worst_pair.pair
+    if target:
+        command = ["weaklink", "improve", profile.run, "--capability", target, "--model", "MODEL"]
+        purpose = f"Next, have a strong MODEL write principles for {target}, and test them"
+        return [(purpose, shlex.join([*command, "--out", "principles.txt", "--verify"]))]
+    export = shlex.join(["weaklink", "export", profile.run, "--out", "answers.csv"])
+    return [("More items would tell more (a higher --limit). Meanwhile, read the answers", export)]
+
+
+def _listed(names: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else names[0]
+
+
+def _single_scores(profile: Profile) -> dict[str, float]:
+    """From the lowest up."""
+    scores = {name: found.score for name, found in profile.capabilities.items() if found.single}
+    return dict(sorted(scores.items(), key=lambda entry: entry[1]))
+
+
+def _lowest_in_table(profile: Profile) -> str:
+    scores = _single_scores(profile)
+    if len(scores) < 2:
+        return "fewer than two single capabilities have a score, so none is weakest."
+    (first, lowest), (second, next_lowest), *_ = scores.items()
+    if profile.weakest is None:
+        tied = [name for name, score in scores.items() if score <= next_lowest]
+        return f"{_listed(tied)} tie for weakest, at {number(lowest)}."
+    return f"weakest at {first} ({number(lowest)}), then {second} ({number(next_lowest)})."
+
+
+def _headline(profile: Profile) -> Iterator[str]:
+    scores = _single_scores(profile)
+    if profile.weakest:
+        found, runner_up = profile.capabilities[profile.weakest], list(scores)[1]
+        yield (
+            f"{profile.weakest} holds this model back. It scores {number(found.score)} "
+            f"({span(found.interval)}), against {number(scores[runner_up])} for the next lowest, "
+            f"{runner_up}. The chance that it is the weakest is "
+            f"{chance(found.probability_weakest)}."
+        )
+    elif profile.fails_combinations:
+        yield "Combining skills holds this model back. No single capability stands out as weak."
+    elif len(scores) < 2:
+        yield "The data cannot tell which capability is weakest: that takes two single ones."
+    else:
+        yield f"The data cannot tell which capability is weakest. {_candidates(profile)}"
+
+
+def _candidates(profile: Profile) -> str:
+    scores = _single_scores(profile)
+    if len(set(scores.values())) == 1:
+        return f"They all score {number(min(scores.values()))}."
+    chances = {name: profile.capabilities[name].probability_weakest or 0 for name in scores}
+    ranked = sorted(chances, key=lambda name: -chances[name])
+    if profile.lowest and chances[profile.lowest] >= LIKELY:
+        return (
+            f"{profile.lowest} scores lowest, but among {len(scores)} equal capabilities one would "
+            "often trail by as much."
+        )
+    likely = [name for name in ranked if chances[name] >= CANDIDATE] or ranked[:3]
+    options = [f"{name} ({chance(chances[name])})" for name in likely]
+    return f"The likeliest {'are' if len(options) > 1 else 'is'} {_listed(options)}."
+
+
+def _pairs(profile: Profile) -> Iterator[str]:
+    below = sorted((pair for pair in profile.pairs if pair.clearly_below), key=lambda p: p.gap)
+    if below:
+        gaps = _listed([f"{pair.pair} ({number(pair.gap, signed=True)})" for pair in below])
+        yield f"Together, skills score clearly below the weaker of the two in {gaps}."
+    elif profile.fails_combinations:
+        mean = -sum(pair.gap for pair in profile.pairs) / len(profile.pairs)
+        yield f"Its pairs score {number(mean)} points below their weaker skill on average."
+    elif profile.pairs:
+        yield "No pair is clearly below its weaker skill."
+
+
+def _combinations(profile: Profile) -> Iterator[str]:
+    found = profile.combinations
+    if found is None:
+        return
+    if found.rate is None:
+        yield "It never solved both parts of a cross item, so combining them was not put to the test."
+        return
+    examples = ", ".join(example.id for example in found.examples)
+    yield (
+        f"Where it solved both parts alone, it failed them together in {found.failed_together:,} "
+        f"of {counted(found.parts_solved, 'case')}: {found.rate:.0f}% ({span(found.interval, 0)})."
+        + (f" See {examples}." if examples else "")
+    )
+
+
+def _categories(profile: Profile) -> Iterator[str]:
+    listed = [
+        f"{category.name} ({category.capability}): {number(category.score)} on "
+        f"{counted(category.items, 'item')}"
+        for category in profile.categories[:3]
+    ]
+    if listed:
+        yield f"Its weakest categories are {'; '.join(listed)}."
+
+
+def _caveats(profile: Profile) -> Iterator[str]:
+    if cut_off := {name: c.cut_off for name, c in profile.capabilities.items() if c.cut_off}:
+        most = max(cut_off, key=cut_off.__getitem__)
+        yield (
+            f"The token limit cut off {counted(sum(cut_off.values()), 'answer')}, {cut_off[most]} "
+            f"in {most}. A higher --max-tokens may change the picture."
+        )
+    if profile.unmeasured:
+        yield f"Not measured, as no answer was graded: {some_of(profile.unmeasured, 14)}."
+    if profile.unfinished:
+        yield (
+            f"The run is incomplete, with {counted(profile.unfinished, 'row')} failed or pending. "
+            "Repeat its command to finish it."
+        )
