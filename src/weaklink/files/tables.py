@@ -14,6 +14,11 @@ from weaklink.files.json_records import read_json
 from weaklink.files.text import decode, is_binary, read_bytes, record_too_long
 from weaklink.settings import StrPath
 
+TABLE_ENDINGS = tuple(
+    ending + packed
+    for ending in (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
+    for packed in ("", ".gz")
+)
 _STARTS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from weaklink.errors import WeaklinkError, some_of
 from weaklink.files.download import cache_folder
-from weaklink.files.tables import Table, read_table
+from weaklink.files.tables import TABLE_ENDINGS, Table, read_table
 from weaklink.files.writing import write_table
 from weaklink.suites.base import Suite
 from weaklink.suites.item_reader import ITEM_COLUMNS, items_from_table
@@ -13,7 +13,6 @@ from weaklink.suites.item_reader import ITEM_COLUMNS, items_from_table
 log = logging.getLogger(__name__)
 
 DATA_SET = "MingZhong/crosseval"
-_TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
 
 
 def load(version: str | None, data: Path | None) -> Suite:
@@ -33,7 +32,7 @@ def read_data(data: Path | None) -> Table:
 
 
 def _table_in(folder: Path) -> Path:
-    tables = sorted(path for path in folder.iterdir() if path.suffix.lower() in _TABLE_ENDINGS)
+    tables = sorted(path for path in folder.iterdir() if path.name.lower().endswith(TABLE_ENDINGS))
     if len(tables) != 1:
         found = some_of(path.name for path in tables) or "none"
         raise WeaklinkError(f"For CrossEval, --data is one table. {folder} holds: {found}.")

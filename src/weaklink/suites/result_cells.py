@@ -1,0 +1,189 @@
+"""A row's answer and grade as cells, and back. Each layout gives these cells its own names."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+from string import ascii_uppercase
+from typing import Any, get_args
+
+from weaklink.errors import WeaklinkError, some_of
+from weaklink.files.cells import cell_text, name_key
+from weaklink.files.tables import Table
+from weaklink.records import (
+    Answer,
+    Grade,
+    Item,
+    Json,
+    Outcome,
+    Result,
+    Row,
+    Step,
+    Stop,
+    StoredFile,
+    rating_to_score,
+)
+from weaklink.suites.item_cells import plain_text, structured
+from weaklink.suites.item_files import item_to_row
+from weaklink.suites.references import read_rating
+
+VERDICT_FIELDS = ("score", "rating", "choice", "explanation")
+RUN_FIELDS = ("model", "suite", "judge")
+RESULT_FIELDS = (
+    *("response", "outcome", *VERDICT_FIELDS, "graded_by", "unsure", "stop", "reasoning"),
+    *("attachment_kept", "steps", *RUN_FIELDS),
+)
+_GRADERS = ("rule", "judge", "recorded")
+
+
+def result_cells(row: Row) -> Json:
+    """What became of a row. `stop` is set exactly when the model answered."""
+    answer = row.answer if row.answer and not row.answer.problem else None
+    grade = row.grade if row.outcome == "graded" else None
+    explanation = row.grade.explanation if row.grade else row.answer and row.answer.reason
+    cells = {
+        "response": answer and answer.text,
+        "outcome": row.outcome,
+        "score": grade and grade.score,
+        "rating": grade and grade.rating,
+        "choice": grade and grade.choice,
+        "graded_by": grade and grade.graded_by,
+        "explanation": explanation or None,
+        "unsure": grade and not grade.sure,
+        "stop": answer and answer.stop,
+    }
+    if answer and answer.reasoning:
+        cells["reasoning"] = answer.reasoning
+    if answer and answer.attachment_kept is not None:
+        cells["attachment_kept"] = answer.attachment_kept
+    if answer and answer.steps:
+        cells["steps"] = [asdict(step) for step in answer.steps]
+    return cells
+
+
+def unusual_cells(cells: Json) -> Json:
+    """The cells that a layout with only responses and verdicts would lose."""
+    usual: Json = {"graded_by": "recorded", "unsure": False, "stop": "end"}
+    return {
+        name: cell
+        for name, cell in cells.items()
+        if name not in ("response", "outcome", *VERDICT_FIELDS)
+        and cell not in (None, usual.get(name))
+    }
+
+
+def item_cells(row: Row, *, has_repeats: bool, taken: Collection[str]) -> Json:
+    """The item's own cells. A user's column with a name in `taken` gets `item_` in front."""
+    keys = {name_key(name) for name in (*taken, *(["repeat"] if has_repeats else []))}
+    cells = item_to_row(row.item)
+    for name in row.item.extra:
+        if name_key(name) in keys:
+            cells[f"item_{name}"] = cells.pop(name)
+    return cells | ({"repeat": row.repeat} if has_repeats else {})
+
+
+def has_repeats(result: Result) -> bool:
+    return any(row.repeat for row in result.rows)
+
+
+def run_cells(result: Result) -> Json:
+    judge = result.grading and result.grading.judge
+    return {"model": result.run.model, "suite": result.run.suite, "judge": judge}
+
+
+def is_outcome_column(table: Table, column: str | None) -> bool:
+    """Whether a column is ours, rather than a user's that has the same name."""
+    if column is None:
+        return False
+    return any(cell_text(row[column]) in get_args(Outcome) for row in table.rows)
+
+
+class ResultReader:
+    """Reads answers and grades from a table. `columns` says where each field is."""
+
+    def __init__(self, table: Table, columns: Mapping[str, str]) -> None:
+        self.table, self.columns = table, columns
+
+    def text(self, row: int, field: str) -> str | None:
+        return self.table.text(row, self.columns[field]) if field in self.columns else None
+
+    def _cell(self, row: int, field: str) -> Any:
+        return self.table.rows[row][self.columns[field]] if field in self.columns else None
+
+    def _number(self, row: int, field: str) -> float | None:
+        return self.table.number(row, self.columns[field]) if field in self.columns else None
+
+    def _word(self, row: int, field: str, known: Collection[str]) -> Any:
+        word = self.text(row, field)
+        if word is not None and (word := word.strip().lower()) not in known:
+            raise self._fault(row, field, f"one of: {some_of(known)}")
+        return word
+
+    def _fault(self, row: int, field: str, wanted: str) -> WeaklinkError:
+        found = f"{self.columns[field]} is {(self.text(row, field) or '')[:40]!r}"
+        return WeaklinkError(f"{self.table.where(row)}: {found}, but must be {wanted}.")
+
+    def outcome(self, row: int) -> Any:
+        return self._word(row, "outcome", get_args(Outcome))
+
+    def answer(self, row: int) -> Answer | None:
+        """None for a row that was not run. A blank cell is an empty answer only if it has a grade."""
+        outcome, stop = self.outcome(row), self._word(row, "stop", get_args(Stop))
+        response = self._cell(row, "response")
+        try:
+            text = response if isinstance(response, str) else plain_text(response, "response")
+            steps = _read_steps(self._cell(row, "steps")) if self.text(row, "steps") else ()
+        except WeaklinkError as error:
+            raise WeaklinkError(f"{self.table.where(row)}: {error}") from None
+        if text is None and stop is None and not self._has_verdict(row):
+            if outcome in ("skipped", "request_failed"):
+                return Answer(problem=outcome, reason=self.text(row, "explanation") or "")
+            if outcome != "judge_failed":
+                return None
+        reasoning, kept = self.text(row, "reasoning") or "", self._number(row, "attachment_kept")
+        return Answer(text or "", reasoning, stop or "end", steps, kept)
+
+    def _has_verdict(self, row: int) -> bool:
+        return any(self.text(row, field) for field in ("score", "rating", "choice"))
+
+    def grade(self, row: int, item: Item) -> Grade | None:
+        """The verdict as it stands, or None if the row has none."""
+        outcome, explanation = self.outcome(row), self.text(row, "explanation") or ""
+        if outcome in ("skipped", "request_failed", "judge_failed"):
+            return Grade(None, "recorded", explanation, problem=outcome)
+        rating = None
+        if item.is_rated and "rating" in self.columns:
+            rating = read_rating(self.table, row, self.columns["rating"])
+        choice = self._choice(row, item)
+        score = self._number(row, "score") if rating is None else rating_to_score(rating)
+        if score is None and choice:
+            score = float(choice in item.target)
+        if score is None and outcome == "graded":
+            raise WeaklinkError(f"{self.table.where(row)} is marked graded, but has no score.")
+        if score is None:
+            return None
+        if not 0 <= score <= 1:
+            raise self._fault(row, "score", "from 0 to 1. A 1-5 rating goes in `rating`")
+        graded_by = self._word(row, "graded_by", _GRADERS) or "recorded"
+        return Grade(score, graded_by, explanation, rating, choice, not self._number(row, "unsure"))
+
+    def _choice(self, row: int, item: Item) -> str | None:
+        choice = (self.text(row, "choice") or "").strip().upper()
+        if choice and item.options and choice not in tuple(ascii_uppercase):
+            raise self._fault(row, "choice", "a letter")
+        return choice if choice and item.options else None
+
+
+def _read_steps(cell: Any) -> tuple[Step, ...]:
+    try:
+        return tuple(
+            Step(
+                *(str(step[name]) for name in ("tool", "input", "output")),
+                files=tuple(
+                    StoredFile(str(file["name"]), str(file["digest"]), cell_text(file.get("url")))
+                    for file in step.get("files") or ()
+                ),
+                failed=bool(step.get("failed")),
+            )
+            for step in structured(cell, "steps")
+        )
+    except (TypeError, KeyError, AttributeError):
+        raise WeaklinkError("`steps` must list objects with a tool, input and output.") from None
