@@ -81,7 +81,7 @@ def _write_rows(
         file.writelines(_json_bytes(dict(row)) for row in rows)
         return
     listed = [without_nan(dict(row)) for row in rows]
-    columns = list(dict.fromkeys(column for row in listed for column in row))
+    columns = _columns(listed)
     if format == "json":
         file.write(_json_bytes(listed, indent=2))
     elif format == "parquet":
@@ -92,6 +92,18 @@ def _write_rows(
         delimiter = "\t" if format == "tsv" else ","
         file.write(_csv_line(columns, delimiter))
         file.writelines(_csv_line([row.get(name) for name in columns], delimiter) for row in listed)
+
+
+def _columns(rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Every row's keys. One that only later rows have goes where those rows have it."""
+    columns: list[str] = []
+    for keys in dict.fromkeys(tuple(row) for row in rows):
+        at = 0
+        for key in keys:
+            if key not in columns:
+                columns.insert(at, key)
+            at = max(at, columns.index(key) + 1)
+    return columns
 
 
 def _json_bytes(value: Any, indent: int | None = None) -> bytes:

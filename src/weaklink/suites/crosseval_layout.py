@@ -71,7 +71,7 @@ def crosseval_rows(result: Result, column: str | None = None) -> Iterator[Json]:
     }
     has_repeats = results.has_repeats(result)
     has_verdicts = any(row.grade for row in result.rows)
-    taken = [column, *(f"{column}_{field}" for field in RESULT_FIELDS)]
+    taken = (column, *(f"{column}_{field}" for field in RESULT_FIELDS))
     for row in result.rows:
         cells = results.item_cells(row, has_repeats=has_repeats, taken=taken)
         cells["prompt_id"] = cells.pop("id")

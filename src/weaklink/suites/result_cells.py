@@ -1,7 +1,8 @@
 """A row's answer and grade as cells, and back. Each layout gives these cells its own names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
+from functools import cache
 from string import ascii_uppercase
 from typing import Any, get_args
 
@@ -32,6 +33,14 @@ RESULT_FIELDS = (
     *("attachment_kept", "steps", *RUN_FIELDS),
 )
 _GRADERS = ("rule", "judge", "recorded")
+
+
+def export_rows(result: Result) -> Iterator[Json]:
+    """A run in our own layout: each item's cells, then its result."""
+    about, repeated = run_cells(result), has_repeats(result)
+    taken = (*RESULT_FIELDS, "judge_response", "judge_score", "judge_option")
+    for row in result.rows:
+        yield item_cells(row, has_repeats=repeated, taken=taken) | result_cells(row) | about
 
 
 def result_cells(row: Row) -> Json:
@@ -70,14 +79,18 @@ def unusual_cells(cells: Json) -> Json:
     }
 
 
-def item_cells(row: Row, *, has_repeats: bool, taken: Collection[str]) -> Json:
+def item_cells(row: Row, *, has_repeats: bool, taken: tuple[str, ...]) -> Json:
     """The item's own cells. A user's column with a name in `taken` gets `item_` in front."""
-    keys = {name_key(name) for name in (*taken, *(["repeat"] if has_repeats else []))}
     cells = item_to_row(row.item)
     for name in row.item.extra:
-        if name_key(name) in keys:
+        if name_key(name) in _keys((*taken, "repeat") if has_repeats else taken):
             cells[f"item_{name}"] = cells.pop(name)
     return cells | ({"repeat": row.repeat} if has_repeats else {})
+
+
+@cache
+def _keys(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(name_key, names))
 
 
 def has_repeats(result: Result) -> bool:
@@ -125,7 +138,7 @@ class ResultReader:
         return self._word(row, "outcome", get_args(Outcome))
 
     def answer(self, row: int) -> Answer | None:
-        """None for a row that was not run. A blank cell is an empty answer only if it has a grade."""
+        """None if the row was not run. A blank cell is an empty answer only if it has a grade."""
         outcome, stop = self.outcome(row), self._word(row, "stop", get_args(Stop))
         response = self._cell(row, "response")
         try:
