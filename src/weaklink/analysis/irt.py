@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from weaklink.analysis.intervals import Z
 from weaklink.errors import WeaklinkError, some_of
 from weaklink.records import Item, Json, digest
 
@@ -20,7 +21,6 @@ Floats = NDArray[np.float64]
 
 FORMAT = "weaklink-bank-1"
 ENOUGH_MODELS = 15
-Z_95 = 1.96
 # A new model may lie outside the known ones, so its prior is wider than their spread.
 PRIOR_WIDENING = 4.0
 NOT_A_BANK = "This is not an item bank, or it is damaged. Make one with `weaklink calibrate`."
@@ -56,6 +56,7 @@ class Bank:
     covariance: Floats  # of the known models' abilities, group by group
     model_scores: Floats  # the known models' scores on the whole suite, 0 to 100
     widening: float = 1.0  # how much larger held-out errors were than the theory expects
+    tested_on: int = 1  # the number of questions at which that was measured
 
     def to_dict(self) -> Json:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -78,10 +79,11 @@ class Bank:
                 ids=tuple(map(str, document["ids"])),
                 groups=np.array(document["groups"], dtype=np.intp),
                 widening=float(document["widening"]),
+                tested_on=int(document["tested_on"]),
                 **arrays,
             )
             sound = all(np.isfinite(array).all() for array in arrays.values()) and bank._is_sound()
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, OverflowError):
             sound = False
         if not sound:
             raise WeaklinkError(NOT_A_BANK)
@@ -96,6 +98,7 @@ class Bank:
             and np.linalg.eigvalsh(self.covariance).min() > 0
             and self.model_scores.size
             and 1 <= self.widening < np.inf
+            and self.tested_on > 0
         )
 
     def check_items(self, items: Sequence[Item]) -> None:
@@ -144,7 +147,10 @@ class Bank:
     def estimate(self, answers: Mapping[str, float]) -> AdaptiveEstimate:
         """The score on the whole suite, given scores from 0 to 1 on some items."""
         score, error = self.score_and_error(answers)
-        margin = Z_95 * self.widening * error
+        # More questions do not average away a model's departure from the curves, so held-out
+        # errors shrink more slowly than the theory's: by about this power on real results.
+        slower = max(len(answers) / self.tested_on, 1) ** 0.25
+        margin = Z * self.widening * slower * error
         asked, scores = self._answered(answers)
         # What was answered is certain, whatever the rest turn out to be.
         least = 100 * float(self.weights[asked] @ scores / self.weights.sum())

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weaklink.analysis.irt import Z_95, Bank, Floats
+from weaklink.analysis.intervals import Z
+from weaklink.analysis.irt import Bank, Floats
 from weaklink.analysis.irt_fit import Responses, fit_bank
 
 FOLDS = 10
@@ -65,7 +66,7 @@ def widening(trials: list[Trial]) -> float:
     # The factor is itself estimated from few trials, hence Student's t.
     by_spread = np.sqrt(np.mean(misses**2)) * stdtrit(len(trials), 0.975)
     by_count = np.quantile(np.abs(misses), 0.95, method="higher")
-    return round(max(float(max(by_spread, by_count)) / Z_95, LEAST_WIDENING), 5)
+    return round(max(float(max(by_spread, by_count)) / Z, LEAST_WIDENING), 5)
 
 
 def _trial(bank: Bank, scores: Floats, questions: int, rng: np.random.Generator) -> Trial:
@@ -89,4 +90,5 @@ def _trial(bank: Bank, scores: Floats, questions: int, rng: np.random.Generator)
 def calibrate_bank(responses: Responses, rng: np.random.Generator) -> tuple[Bank, list[Trial]]:
     """The bank of all the models, with intervals as wide as its held-out errors call for."""
     trials = cross_validate(responses, rng)
-    return replace(fit_bank(responses), widening=widening(trials)), trials
+    tested_on = trials[0].questions if trials else QUESTIONS
+    return replace(fit_bank(responses), widening=widening(trials), tested_on=tested_on), trials

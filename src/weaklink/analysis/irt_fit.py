@@ -28,9 +28,8 @@ class Responses:
 
     suite: str
     suite_hash: str
-    ids: tuple[str, ...]
-    weights: Floats
-    topics: tuple[str, ...]
+    items: tuple[Item, ...]  # shuffled
+    weights: Floats  # each item's number of rows
     scores: Floats  # items by models, 0 to 1; NaN where not run
 
     @classmethod
@@ -47,19 +46,28 @@ class Responses:
         return cls(
             suite=suite,
             suite_hash=suite_hash(items),
-            ids=tuple(item.id for item in distinct),
+            items=tuple(distinct),
             weights=np.array([copies[item.key] for item in distinct], dtype=float),
-            topics=tuple(item.source or item.capability or "" for item in distinct),
             scores=scores[positions],
         )
 
 
 def fit_bank(responses: Responses) -> Bank:
+    return _fit(responses)[0]
+
+
+def fill_blanks(responses: Responses) -> Floats:
+    """The scores, with each blank replaced by what that model would be expected to get."""
+    return _fit(responses)[1]
+
+
+def _fit(responses: Responses) -> tuple[Bank, Floats]:
     """Alternate between the items' parameters and the models' abilities until both settle."""
     was_run = ~np.isnan(responses.scores)
     scores = np.nan_to_num(responses.scores)
     has_results = np.asarray(was_run.any(axis=1))
-    groups = _groups(responses.topics, has_results)
+    topics = [item.source or item.capability or "" for item in responses.items]
+    groups = _groups(topics, has_results)
     group_count, model_count = int(groups.max()) + 1, scores.shape[1]
 
     fit = _ItemFit(scores, was_run, groups)
@@ -81,10 +89,10 @@ def fit_bank(responses: Responses) -> Bank:
     slopes, easiness = fit.allowing_for_doubt()
     expected = sigmoid(slopes[:, None] * abilities[groups] + easiness[:, None])
     filled = np.where(was_run, scores, expected)
-    return Bank(
+    bank = Bank(
         suite=responses.suite,
         suite_hash=responses.suite_hash,
-        ids=responses.ids,
+        ids=tuple(item.id for item in responses.items),
         weights=responses.weights,
         groups=groups,
         slopes=slopes.round(5),
@@ -92,6 +100,7 @@ def fit_bank(responses: Responses) -> Bank:
         covariance=covariance.round(5),
         model_scores=(100 * responses.weights @ filled / responses.weights.sum()).round(5),
     )
+    return bank, filled
 
 
 def _groups(topics: Sequence[str], has_results: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from weaklink.files.writing import write_json
+from weaklink.errors import WeaklinkError
+from weaklink.files.writing import check_writable, write_json
 from weaklink.records import Json, digest
 from weaklink.suites.base import Suite
 from weaklink.version import __version__
@@ -59,3 +60,13 @@ def write_manifest(
     }
     write_json(path, document)
     return path
+
+
+def check_output(output: Path, inputs: Iterable[Json]) -> None:
+    """Refuse, before any long work, an output that cannot be written or would replace an input."""
+    for path in (output, manifest_path(output)):
+        check_writable(path)
+    for entry in inputs:
+        source = Path(entry["name"])
+        if entry["role"] != "run" and source.resolve() == output.resolve() and source.exists():
+            raise WeaklinkError(f"--out would replace the {entry['role']}, {source}. Name another.")

@@ -1,0 +1,167 @@
+"""Making a suite that follows users' queries."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from weaklink.analysis.built import Match, Mixture
+from weaklink.build import defaults, mixing
+from weaklink.build.manifest import (
+    check_output,
+    file_input,
+    manifest_path,
+    suite_input,
+    write_manifest,
+)
+from weaklink.build.own_turns import needs_masking, sample_turns, turn_item
+from weaklink.build.personal import mask
+from weaklink.build.pools import join_pools, load_pool
+from weaklink.build.queries import Query, read_queries, times_asked
+from weaklink.build.topics import source_shares
+from weaklink.errors import WeaklinkError, unknown_name
+from weaklink.files.writing import check_writable, table_format, write_table
+from weaklink.models.embeddings import open_embedder
+from weaklink.records import Item, Json
+from weaklink.settings import StrPath, require_positive
+from weaklink.suites.base import Suite
+from weaklink.suites.item_files import write_items
+
+OWN_TURNS = "own-turns"
+WORST_MATCHES = 20
+# Left out of the manifest, so that it can be published with a mixture of public questions.
+_NOT_IN_MANIFEST = ("out", "manifest", "worst_matches")
+
+
+def mix(
+    *,
+    queries: StrPath | Sequence[StrPath],
+    size: int,
+    out: StrPath,
+    pool: StrPath | Suite | Sequence[StrPath | Suite] = (),
+    unique: bool = False,
+    baseline: str | None = None,
+    max_context: int = defaults.MAX_CONTEXT,
+    poor_below: float = defaults.POOR_BELOW,
+    matches: StrPath | None = None,
+    embedder: str | None = None,
+    embedder_base_url: str | None = None,
+    data: StrPath | None = None,
+    seed: int = 0,
+) -> Mixture:
+    """Sample `size` queries, and write the pool item that is most like each.
+
+    With no pool, write the sampled queries themselves, masked, for a judge to rate.
+    """
+    paths = [Path(path) for path in ([queries] if isinstance(queries, str | PathLike) else queries)]
+    pools = [pool] if isinstance(pool, str | PathLike | Suite) else list(pool)
+    _check_settings(size, baseline, max_context, poor_below)
+    if not pools and (baseline or matches or embedder or embedder_base_url):
+        raise WeaklinkError("--baseline, --matches and --embedder need a --pool to match against.")
+    for path in filter(None, (out, matches)):
+        table_format(path)
+        check_writable(path)
+
+    asked = read_queries(paths)
+    if size > times_asked(asked) and baseline != mixing.EQUAL:
+        raise WeaklinkError(
+            f"--size {size} cannot be met: each row takes one query, and there are only "
+            f"{times_asked(asked):,}. Ask for fewer, or add queries."
+        )
+    suites = [load_pool(one, data) for one in pools]
+    inputs = [file_input("queries", path) for path in paths]
+    inputs += [suite_input("pool", suite) for suite in suites]
+    for path in filter(None, (out, matches)):
+        check_output(Path(path), inputs)
+
+    job = _Job(asked, size, unique, Path(out), np.random.default_rng(seed))
+    settings: Json = {"size": size, "unique": unique}
+    if suites:
+        joined, method = join_pools(suites, max_context), baseline or mixing.NEAREST
+        result = job.from_pool(joined, method, embedder, embedder_base_url, poor_below, matches)
+        settings |= {"max_context": max_context, "poor_below": poor_below}
+    else:
+        result = job.from_own_turns()
+    settings |= {"method": result.method, "embedder": result.embedder}
+    facts = {k: v for k, v in result.to_dict().items() if k not in (*settings, *_NOT_IN_MANIFEST)}
+    write_manifest(
+        job.out, command="mix", inputs=inputs, seed=seed, settings=settings, results=facts
+    )
+    return result
+
+
+def _check_settings(size: int, baseline: str | None, max_context: int, poor_below: float) -> None:
+    require_positive(size=size)
+    if baseline is not None and baseline not in mixing.BASELINES:
+        raise unknown_name("baseline", baseline, mixing.BASELINES)
+    if max_context < 0:
+        raise WeaklinkError(f"--max-context must be 0 or more, not {max_context}.")
+    if not -1 <= poor_below <= 1:
+        raise WeaklinkError(f"--poor-below is a similarity from -1 to 1, not {poor_below}.")
+
+
+@dataclass(frozen=True)
+class _Job:
+    queries: Sequence[Query]
+    size: int
+    unique: bool
+    out: Path
+    rng: np.random.Generator
+
+    def from_own_turns(self) -> Mixture:
+        turns = sample_turns(self.queries, self.size, unique=self.unique, rng=self.rng)
+        items = [turn_item(turn) for turn in turns]
+        write_items(Suite(str(self.out), items), self.out)
+        return replace(self._result(OWN_TURNS, items), masked=sum(map(needs_masking, turns)))
+
+    def from_pool(
+        self,
+        pool: Suite,
+        method: str,
+        embedder: str | None,
+        base_url: str | None,
+        poor_below: float,
+        matches: StrPath | None,
+    ) -> Mixture:
+        if self.unique:
+            mixing.check_unique_is_possible(pool.items, self.size, method)
+        model = open_embedder(embedder, base_url=base_url)
+        mixed = mixing.mix_pool(
+            self.queries, pool.items, model, size=self.size, unique=self.unique, rng=self.rng
+        )
+        items = mixed.mixtures[method]
+        write_items(replace(pool, items=items), self.out)
+        found = _matches(mixed)
+        if matches is not None:
+            write_table(matches, map(asdict, found))
+        poor = [match for match in found if match.similarity < poor_below]
+        worst_first = sorted(poor, key=lambda match: match.similarity)
+        return replace(
+            self._result(method, items),
+            pool=len(pool.items),
+            embedder=model.identity,
+            sources=source_shares(items, pool.items),
+            topic_distance=mixed.topic_distances[method],
+            topic_distances=mixed.topic_distances,
+            similarity=float(mixed.similarities.mean()),
+            poorly_matched=len(poor) / len(found),
+            worst_matches=list({m.query: m for m in worst_first}.values())[:WORST_MATCHES],
+            map=mixed.map,
+        )
+
+    def _result(self, method: str, items: Sequence[Item]) -> Mixture:
+        return Mixture(
+            out=str(self.out),
+            manifest=str(manifest_path(self.out)),
+            method=method,
+            rows=len(items),
+            distinct=len({item.key for item in items}),
+            queries=times_asked(self.queries),
+        )
+
+
+def _matches(mixed: mixing.Mixed) -> list[Match]:
+    pairs = zip(mixed.queries, mixed.mixtures[mixing.NEAREST], mixed.similarities, strict=True)
+    return [Match(mask(query.text), item.id, float(near)) for query, item, near in pairs]

@@ -1,0 +1,142 @@
+"""Users' queries, from a text file, a table or a chat log."""
+
+import json
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from weaklink.errors import WeaklinkError
+from weaklink.files.tables import Table, read_table
+from weaklink.files.text import read_lines
+
+log = logging.getLogger(__name__)
+
+Turn = tuple[str, str]  # the role, `user` or `assistant`, and the text
+
+TEXT_COLUMNS = ("text", "query", "prompt", "question")
+MOST_COUNT = 10**12
+_TABLE_NAME = re.compile(r"\.(jsonl?|ndjson|csv|tsv|xlsx|parquet)(\.gz)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    earlier: tuple[Turn, ...] = ()  # the conversation before it
+    count: int = 1  # how many times it was asked
+
+
+def read_queries(paths: Sequence[Path]) -> list[Query]:
+    if not paths:
+        raise WeaklinkError("Give at least one file of queries.")
+    queries: list[Query] = []
+    for path in paths:
+        found = [query for query in _read(path) if query.text and query.count]
+        if not found:
+            raise WeaklinkError(
+                f"{path} holds no queries. Give it one on each line, a `text` column, or "
+                "`messages` with a user's turn."
+            )
+        queries += found
+    return queries
+
+
+def times_asked(queries: Sequence[Query]) -> int:
+    return sum(query.count for query in queries)
+
+
+def sample_queries(queries: Sequence[Query], size: int, rng: np.random.Generator) -> list[Query]:
+    """`size` of the askings, or all of them. A query recurs only as far as it was asked again."""
+    ends = np.cumsum([query.count for query in queries])
+    askings = rng.choice(ends[-1], min(size, ends[-1]), replace=False)
+    return [queries[place] for place in np.searchsorted(ends, askings, side="right")]
+
+
+def _read(path: Path) -> Iterator[Query]:
+    if not _is_table(path):
+        return (Query(line.strip()) for line in read_lines(path))
+    table = read_table(path, expect=("messages", *TEXT_COLUMNS))
+    if not table.rows:
+        return iter(())
+    if messages := table.find("messages"):
+        return _read_chats(table, messages)
+    return _read_column(table, table.require(*TEXT_COLUMNS, "messages"))
+
+
+def _is_table(path: Path) -> bool:
+    if _TABLE_NAME.search(path.name):
+        return True
+    # Logs go by many names.
+    first_line = next((line for line in read_lines(path) if line.strip()), "")
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(first_line), dict)
+    return False
+
+
+def _read_column(table: Table, column: str) -> Iterator[Query]:
+    counts = table.find("count")
+    for row in range(len(table.rows)):
+        count = table.number(row, counts) if counts else None
+        if count is not None and not (0 <= count <= MOST_COUNT and count == int(count)):
+            raise WeaklinkError(
+                f"{table.where(row)}: {counts} is {count:g}. It must be a whole number of times "
+                "that the query was asked."
+            )
+        text = table.text(row, column) or ""
+        yield Query(text.strip(), count=1 if count is None else int(count))
+
+
+def _read_chats(table: Table, column: str) -> Iterator[Query]:
+    """Each user's turn once, although a log of requests repeats a conversation as it grows."""
+    open_chats: Counter[tuple[Turn, ...]] = Counter()
+    with_media = 0
+    for row, cells in enumerate(table.rows):
+        turns, was_cut = _text_turns(cells[column], table.where(row))
+        with_media += was_cut
+        asked = [at for at, (role, _) in enumerate(turns) if role == "user"]
+        if len(asked) > 1:
+            # The request before this one was logged with its reply, or without.
+            before = (turns[: asked[-1]], turns[: asked[-2] + 1])
+            if continued := next((chat for chat in before if open_chats[chat]), None):
+                open_chats[continued] -= 1
+                asked = asked[-1:]
+        open_chats[turns] += 1
+        yield from (Query(turns[at][1], turns[:at]) for at in asked)
+    if with_media:
+        log.info(
+            "%s: %d conversations hold an image or a file, and are read only up to it.",
+            *(table.path, with_media),
+        )
+
+
+def _text_turns(cell: Any, where: str) -> tuple[tuple[Turn, ...], bool]:
+    """What the user and the assistant said, and whether it stops short at something not text."""
+    if isinstance(cell, str):
+        with suppress(ValueError, RecursionError):
+            cell = json.loads(cell)
+    if not isinstance(cell, list) or not all(isinstance(m, dict) and "role" in m for m in cell):
+        raise WeaklinkError(
+            f"{where}: `messages` must be a list of objects with `role` and `content`."
+        )
+    turns: list[Turn] = []
+    for message in cell:
+        if message["role"] in ("user", "assistant"):
+            text = _content_text(message.get("content"))
+            if text is None:
+                return tuple(turns), True
+            if text:
+                turns.append((message["role"], text))
+    return tuple(turns), False
+
+
+def _content_text(content: Any) -> str | None:
+    if not isinstance(content, list):
+        return "" if content is None else str(content).strip()
+    texts = [part.get("text") if isinstance(part, dict) else part for part in content]
+    return "\n".join(map(str, texts)).strip() if None not in texts else None

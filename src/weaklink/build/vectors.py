@@ -1,0 +1,79 @@
+"""Sentence vectors, cached by embedder and text so that nothing is embedded twice."""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+
+import numpy as np
+
+from weaklink.errors import WeaklinkError
+from weaklink.files.download import cache_folder
+from weaklink.models.embeddings import Embedder, Vectors
+from weaklink.progress import track
+from weaklink.records import Item, digest
+
+# Each batch is kept as it is made, so an interrupted job loses no more than this.
+TEXTS_AT_ONCE = 512
+
+
+def topic_text(item: Item) -> str:
+    """What an item is matched by. The question leads, because embedders cut long text."""
+    return f"{item.prompt}\n{item.context}" if item.context else item.prompt
+
+
+def embed(embedder: Embedder, texts: Sequence[str], label: str) -> Vectors:
+    """A unit row for each of `texts`, which must not be empty. The cache holds no text."""
+    path = cache_folder() / "vectors" / f"{digest(embedder.identity)[:16]}.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    keys = [hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:16] for text in texts]
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as cache:
+            cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+            _add_missing(cache, embedder, dict(zip(keys, texts, strict=True)), label)
+            return _read(cache, keys)
+    except sqlite3.Error as error:
+        raise WeaklinkError(
+            f"The cache of vectors, {path}, cannot be used ({error}). "
+            "Delete it, or set WEAKLINK_CACHE to another folder."
+        ) from error
+
+
+def _add_missing(
+    cache: sqlite3.Connection, embedder: Embedder, texts: dict[bytes, str], label: str
+) -> None:
+    lookup = "SELECT 1 FROM vectors WHERE key = ?"
+    with cache:
+        cache.execute("BEGIN")  # one lock for all the look-ups
+        missing = [key for key in texts if not cache.execute(lookup, (key,)).fetchone()]
+    # Texts of like length waste the least work on padding.
+    missing.sort(key=lambda key: len(texts[key]))
+    with track(f"Embedding {label}", len(missing)) as tally:
+        for start in range(0, len(missing), TEXTS_AT_ONCE):
+            batch = missing[start : start + TEXTS_AT_ONCE]
+            vectors = embedder.embed([texts[key] for key in batch])
+            _check_size(cache, vectors, embedder)
+            rows = zip(batch, (vector.tobytes() for vector in vectors), strict=True)
+            with cache:
+                cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+            for _ in batch:
+                tally.advance()
+
+
+def _check_size(cache: sqlite3.Connection, vectors: Vectors, embedder: Embedder) -> None:
+    known = cache.execute("SELECT length(vector) FROM vectors LIMIT 1").fetchone()
+    if known and known[0] != vectors[0].nbytes:
+        raise sqlite3.DataError(f"{embedder.identity} now gives vectors of another size")
+
+
+def _read(cache: sqlite3.Connection, keys: Sequence[bytes]) -> Vectors:
+    def vector(key: bytes) -> Vectors:
+        (data,) = cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone()
+        return np.frombuffer(data, np.float32)
+
+    with cache:
+        cache.execute("BEGIN")
+        vectors = np.empty((len(keys), len(vector(keys[0]))), np.float32)
+        for row, key in enumerate(keys):
+            vectors[row] = vector(key)
+    return vectors
