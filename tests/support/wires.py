@@ -14,6 +14,7 @@ The route tells the wire, so one server speaks them all.
 import base64
 import itertools
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -24,11 +25,16 @@ from weaklink.settings import Model
 
 WIRES = ("chat", "responses", "anthropic", "gemini")
 _PROVIDERS = {"chat": "openai", "responses": "openai", "anthropic": "anthropic", "gemini": "google"}
+_KEY_VARIABLES = {"responses": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 _ids = itertools.count()
 
 
 def model_on(wire, server, name="scripted", **settings):
+    """The model on this server. Given the provider's key, a server stands in for the provider."""
     api = "responses" if wire == "responses" else None
+    if variable := _KEY_VARIABLES.get(wire):
+        os.environ.setdefault(variable, "stand-in-key")  # the next test starts without it
+        settings.setdefault("key_env", variable)
     return Model(f"{_PROVIDERS[wire]}/{name}", base_url=server.url, api=api, **settings)
 
 
@@ -36,7 +42,9 @@ def model_options(wire, server, name="scripted", *, judge=False):
     """The command's options for a model, or a judge, on this wire."""
     model, prefix = model_on(wire, server, name), "--judge-" if judge else "--"
     api = [f"{prefix}api", model.api] if model.api else []
-    return ["--judge" if judge else "--model", model.name, f"{prefix}base-url", server.url, *api]
+    key = [f"{prefix}key-env", model.key_env] if model.key_env else []
+    named = ["--judge" if judge else "--model", model.name]
+    return [*named, f"{prefix}base-url", server.url, *api, *key]
 
 
 @dataclass
@@ -100,7 +108,7 @@ def see(call):
     return seen
 
 
-def refuse(wire, status, message="No.", *, headers=None, **fields):
+def refuse(wire, status, /, message="No.", *, headers=None, **fields):
     """An error in the wire's own envelope."""
     error = {"message": message, **fields}
     if wire == "gemini":

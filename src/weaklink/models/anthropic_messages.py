@@ -14,7 +14,7 @@ from weaklink.records import Json, Message, Reply, Request, Stop, ToolCall, Usag
 from weaklink.settings import Model
 
 if TYPE_CHECKING:
-    from anthropic import AsyncAnthropic
+    from anthropic.resources import AsyncMessages
 
 _STOPS: dict[str, Stop] = {
     "end_turn": "end",
@@ -30,11 +30,12 @@ _WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search"}
 
 
 def open_adapter(model: Model, name: str) -> Adapter:
-    accepts = Accepts(images=True, tools=True, web_search=True)
-    return MessagesAdapter(find_endpoint(model), name, accepts)
+    endpoint = find_endpoint(model)
+    accepts = Accepts(images=True, tools=True, web_search=endpoint.reaches_provider)
+    return MessagesAdapter(endpoint, name, accepts)
 
 
-class MessagesAdapter(SdkAdapter["AsyncAnthropic"]):
+class MessagesAdapter(SdkAdapter["AsyncMessages"]):
     wire = "messages"
     spellings: ClassVar = {
         "temperature": ("temperature",),
@@ -44,7 +45,7 @@ class MessagesAdapter(SdkAdapter["AsyncAnthropic"]):
         "cache_control": ("cache_control",),
     }
 
-    def open_sdk(self, client: httpx2.AsyncClient) -> "AsyncAnthropic":
+    def open_sdk(self, client: httpx2.AsyncClient) -> "AsyncMessages":
         from anthropic import AsyncAnthropic
 
         # With a timeout of its own the SDK would refuse high token limits.
@@ -54,16 +55,18 @@ class MessagesAdapter(SdkAdapter["AsyncAnthropic"]):
             max_retries=0,
             timeout=None,
             http_client=client,
-        )
+        ).messages
 
-    async def call(self, sdk: "AsyncAnthropic", body: Json) -> Response:
-        raw = await sdk.messages.with_raw_response.create(
+    async def call(self, sdk: "AsyncMessages", body: Json) -> Response:
+        raw = await sdk.with_raw_response.create(
             model=self.name, max_tokens=body["max_tokens"], messages=[], extra_body=body
         )
         return Response(raw.status_code, raw.headers, raw.http_response.content)
 
     def options(self, request: Request) -> Json:
         options = super().options(request)
+        if not self.endpoint.reaches_provider:  # others add a line break between text blocks
+            options.pop("cache_control", None)
         # Effort alone leaves thinking off on some models.
         thinks = request.reasoning_effort not in (None, "none")
         if thinks and "thinking" not in self.dropped and "thinking" not in request.params:
@@ -97,8 +100,6 @@ class MessagesAdapter(SdkAdapter["AsyncAnthropic"]):
             for block in blocks
             if block["type"] == "tool_use"
         )
-        if request.web_search and any(call.name == _WEB_SEARCH["name"] for call in calls):
-            raise Fault("unsupported", f"{self.endpoint.url} has no web search of its own.")
         stop = "tool_calls" if calls and _STOPS[reason] == "end" else _STOPS[reason]
         return Reply(
             _text(blocks),

@@ -48,6 +48,12 @@ class ChatAdapter(RemoteAdapter):
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         super().__init__(endpoint, name, Accepts(images=True, tools=True, completion=True))
         self._session: aiohttp.ClientSession | None = None
+        # Sent with each request: a session's own headers would also go to a proxy.
+        self._headers = {
+            "Content-Type": "application/json",
+            **_account(endpoint),
+            **endpoint.headers,
+        }
         self._query = f"?{urlencode(endpoint.query)}" if endpoint.query else ""
         # Some servers ignore the newer name in silence, and would then run with no limit.
         self._limit_names = ["max_tokens", "max_completion_tokens"]
@@ -108,13 +114,6 @@ class ChatAdapter(RemoteAdapter):
         return Response(response.status, response.headers, content)
 
     def _open_session(self) -> aiohttp.ClientSession:
-        # Sent with each request: the session's own headers would also go to a proxy.
-        self._headers = {"Content-Type": "application/json", **self.endpoint.headers}
-        if self.endpoint.provider == "openai" and self.endpoint.trusted:
-            billed = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
-            self._headers |= {
-                h: os.environ[name] for h, name in billed.items() if name in os.environ
-            }
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(total=None, sock_connect=30),
@@ -160,6 +159,14 @@ class ChatAdapter(RemoteAdapter):
         if self._session is not None:
             session, self._session = self._session, None
             await session.close()
+
+
+def _account(endpoint: Endpoint) -> dict[str, str]:
+    """Whom OpenAI is to bill, as its SDK would say."""
+    if endpoint.provider != "openai" or not endpoint.trusted:
+        return {}
+    variables = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+    return {header: os.environ[name] for header, name in variables.items() if os.getenv(name)}
 
 
 def _reason(error: OSError) -> str:

@@ -75,6 +75,13 @@ class Endpoint:
     query: tuple[tuple[str, str], ...] = field(repr=False)
 
     @property
+    def reaches_provider(self) -> bool:
+        """Its own server, or a gateway that takes its key. Others may drop its tools in silence."""
+        provider = PROVIDERS[self.provider]
+        has_its_key = self.key_variable in provider.key_variables
+        return provider.hosted and (self.official or has_its_key or not provider.open_format)
+
+    @property
     def identity(self) -> str:
         """The query can pick a model, so it counts; but it is not shown, and a key may change."""
         routing = [pair for pair in self.query if not _SECRET_NAME.search(pair[0])]

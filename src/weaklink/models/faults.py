@@ -39,15 +39,16 @@ _TOO_LONG = _any_of(
 _WRONG_KEY = _any_of(r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key")
 _WRONG_MODEL = _any_of(
     r"model_not_found|DeploymentNotFound|(invalid|unknown|no such) model|not a valid model",
-    r"model\b.{0,100}(not found|does not exist)|location is not supported",
+    r"\bmodels?\b.{0,100}(not found|does not exist)|location is not supported",
 )
-_REFUSAL = _any_of(
-    r"not (\w+ ){0,2}(support|enabled|allowed|permitted|available)|n't support|unsupported",
-    r"only supported|no endpoints found|requires --|unknown|unrecogni[sz]ed|unexpected|deprecated",
+_NOT_OFFERED = _any_of(
+    r"not (\w+ ){0,2}(support|enabled|allowed|permitted)|n't support|unsupported|only supported",
+    r"no endpoints found|requires --|unknown variant",
 )
+_NOT_KNOWN = _any_of(_NOT_OFFERED.pattern, r"unknown|unrecogni[sz]ed|unexpected|deprecated")
 _NO_IMAGES = _any_of(r"not a multi-?modal model|at most 0 image")
 _IMAGES = _any_of(r"image|vision|multi-?modal")
-_TOOLS = _any_of(r"\btools?\b|tool[_ ]choice|function[_ ]call|search")
+_TOOLS = _any_of(r"\btools?\b|tool[_ ]choice|function[_ ]call|(?<![a-z])search")
 _BAD_VALUE = _any_of(
     r"invalid[_ ]value|supported values|one of|should be|too large|maximum|at most|at least",
     r"less than|greater than|range|between|minimum",
@@ -168,13 +169,14 @@ def to_fault(error: ServerError, sent: Sent, endpoint: Endpoint) -> Fault:
         return Fault("too_long", said)
     if error.status in (400, 422) and (fault := _parameter_fault(error, sent, said)):
         return fault
-    if error.status <= 501 and _lacks_ability(error.message, sent):
+    wrong_model = _WRONG_MODEL.search(text)
+    if error.status <= 501 and not wrong_model and _lacks_ability(error.message, sent):
         return Fault("unsupported", said)
     if error.status in (408, 409, 425) or (error.status >= 500 and error.status != 501):
         return Fault("transient", said, retry_after=error.retry_after)
     if error.status < 400:
         return Fault("setup", f"{said} Redirects are not followed: give the final address.")
-    if error.status in (404, 405, 407, 410, 501) or _WRONG_MODEL.search(text):
+    if error.status in (404, 405, 407, 410, 501) or wrong_model:
         advice = "Check the model's name and the server's address"
         if endpoint.url.count("/") == 2 and endpoint.provider not in ("anthropic", "google"):
             advice += ", which usually ends in /v1"
@@ -191,7 +193,7 @@ def _is_spent(error: ServerError, text: str) -> bool:
 
 
 def _lacks_ability(message: str, sent: Sent) -> bool:
-    refused = _REFUSAL.search(message)
+    refused = _NOT_OFFERED.search(message)
     if sent.images and (_NO_IMAGES.search(message) or (refused and _IMAGES.search(message))):
         return True
     return bool(sent.tools and refused and _TOOLS.search(message))
@@ -212,8 +214,9 @@ def _blamed(error: ServerError, sent: Sent) -> str | None:
     text = error.parameter or error.message
     places = []
     for spelling, name in sent.optional.items():
-        found = re.search(rf"(?<![a-z_]){re.escape(spelling)}(?![a-z_])", text, re.I)
+        either_case = re.escape(spelling).replace("_", "_?")  # top_k or topK
+        found = re.search(rf"(?<![a-z_]){either_case}(?![a-z_])", text, re.I)
         is_common_word = len(spelling) <= 4 and not error.parameter  # "stop", "seed", "n"
-        if found and (not is_common_word or _REFUSAL.search(text)):
+        if found and (not is_common_word or _NOT_KNOWN.search(text)):
             places.append((found.start(), name))
     return min(places)[1] if places else None

@@ -45,7 +45,7 @@ class GeminiAdapter(SdkAdapter["Client"]):
     spellings: ClassVar = {
         "temperature": ("temperature",),
         "seed": ("seed",),
-        "stop": ("stop_sequences", "stopSequences"),
+        "stop": ("stop_sequences",),
         "reasoning_effort": ("thinking", "thinking_level", "thinking_budget", "thinking_config"),
     }
 

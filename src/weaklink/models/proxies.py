@@ -4,6 +4,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+from weaklink.errors import WeaklinkError
 from weaklink.models.keys import hide
 
 
@@ -12,9 +13,14 @@ def proxy_for(url: str) -> str | None:
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     if not proxy or _is_this_machine(parts.hostname or "") or proxy_bypass(parts.netloc):
         return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    hide(urlsplit(proxy).password or "")
-    return proxy
+    scheme, _, address = proxy.rpartition("://")
+    hide(address.rpartition("@")[0].partition(":")[2])
+    if scheme not in ("", "http", "https"):
+        raise WeaklinkError(
+            f"The environment names a {scheme} proxy, and only HTTP proxies work. "
+            f"Set {parts.scheme.upper()}_PROXY to one, or add {parts.hostname} to NO_PROXY."
+        )
+    return f"{scheme or 'http'}://{address}"
 
 
 def _is_this_machine(host: str) -> bool:

@@ -12,7 +12,7 @@ from weaklink.files.limits import MAX_REPLY_BYTES
 from weaklink.models.base import Accepts, Adapter, Fault
 from weaklink.models.endpoints import Endpoint
 from weaklink.models.faults import Sent, read_error, to_fault
-from weaklink.records import Image, Json, Reply, Request
+from weaklink.records import Image, Json, Reply, Request, Usage
 
 # These make a request what it is, or would change the form of its reply.
 _NOT_PARAMETERS = ("model", "messages", "prompt", "input", "contents", "stream", "background")
@@ -78,7 +78,7 @@ class RemoteAdapter(Adapter):
             return self._reply(body, request, options)
         error = read_error(response.status, response.headers, failure)
         if error.is_safety_block:
-            return Reply("", "blocked")
+            return Reply("", "blocked", usage=Usage())  # the model never ran
         raise to_fault(error, self._sent(request, options, params), self.endpoint)
 
     def with_params(self, body: Json, params: Json) -> Json:
@@ -100,6 +100,8 @@ class RemoteAdapter(Adapter):
         text = response.content.decode(errors="replace")
         try:
             body = json.loads(text)
+            if "\\ud" in text or "\\uD" in text:
+                body = well_formed(body)
         except (ValueError, RecursionError):
             body = text
         if response.status < 300 and not isinstance(body, dict):
@@ -109,8 +111,6 @@ class RemoteAdapter(Adapter):
     def _reply(self, body: Json, request: Request, options: Json) -> Reply:
         try:
             reply = self.read(body, request)
-            if not (reply.text.isascii() and reply.reasoning.isascii()):
-                reply = replace(reply, text=_whole(reply.text), reasoning=_whole(reply.reasoning))
         except (LookupError, TypeError, AttributeError, ValueError):
             raise self._unreadable(f"is not in the form of the {self.wire} API") from None
         return reply if "stop" in options else _cut_at(request.stop, reply)
@@ -188,9 +188,9 @@ def arguments_object(arguments: str) -> Json:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def _whole(text: str) -> str:
-    """A token limit can cut a surrogate pair in two, and half of one cannot be stored."""
-    return text.encode(errors="replace").decode()
+def well_formed(value: Any) -> Any:
+    """JSON without halves of surrogate pairs: a limit can cut one, and UTF-8 cannot hold it."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _cut_at(stops: tuple[str, ...], reply: Reply) -> Reply:

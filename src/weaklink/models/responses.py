@@ -11,12 +11,12 @@ from weaklink.models.sdk import PLACEHOLDER_KEY, SdkAdapter
 from weaklink.records import Json, Message, Reply, Request, Stop, ToolCall, Usage, digest
 
 if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+    from openai.resources.responses import AsyncResponses
 
 _INCOMPLETE: dict[str | None, Stop] = {"content_filter": "blocked", "steered": "blocked"}
 
 
-class ResponsesAdapter(SdkAdapter["AsyncOpenAI"]):
+class ResponsesAdapter(SdkAdapter["AsyncResponses"]):
     wire = "responses"
     spellings: ClassVar = {
         "temperature": ("temperature",),
@@ -25,18 +25,18 @@ class ResponsesAdapter(SdkAdapter["AsyncOpenAI"]):
     }
 
     def __init__(self, endpoint: Endpoint, name: str) -> None:
-        searches = endpoint.provider in ("openai", "azure")
+        searches = endpoint.provider in ("openai", "azure") and endpoint.reaches_provider
         super().__init__(endpoint, name, Accepts(images=True, tools=True, web_search=searches))
 
-    def open_sdk(self, client: httpx2.AsyncClient) -> "AsyncOpenAI":
+    def open_sdk(self, client: httpx2.AsyncClient) -> "AsyncResponses":
         from openai import AsyncOpenAI
 
         return AsyncOpenAI(
             api_key=PLACEHOLDER_KEY, base_url=self.endpoint.url, max_retries=0, http_client=client
-        )
+        ).responses
 
-    async def call(self, sdk: "AsyncOpenAI", body: Json) -> Response:
-        raw = await sdk.responses.with_raw_response.create(model=self.name, extra_body=body)
+    async def call(self, sdk: "AsyncResponses", body: Json) -> Response:
+        raw = await sdk.with_raw_response.create(model=self.name, extra_body=body)
         return Response(raw.status_code, raw.headers, raw.http_response.content)
 
     def write(self, request: Request, options: Json) -> Json:
@@ -67,8 +67,8 @@ class ResponsesAdapter(SdkAdapter["AsyncOpenAI"]):
         return body | ({"tools": tools} if tools else {})
 
     def read(self, body: Json, request: Request) -> Reply:
-        status, output = body.get("status"), body["output"]
-        if status not in ("completed", "incomplete", None):
+        status, output = body["status"], body["output"]
+        if status not in ("completed", "incomplete"):
             raise Fault("transient", f"{self.endpoint.url} left its response {status}.")
         text, reasoning, refusal = _texts(output)
         calls = tuple(
@@ -80,7 +80,7 @@ class ResponsesAdapter(SdkAdapter["AsyncOpenAI"]):
         stop: Stop = "refusal" if refusal else "tool_calls" if calls else "end"
         if status == "incomplete":
             stop = _INCOMPLETE.get((body.get("incomplete_details") or {}).get("reason"), "length")
-        elif stop == "end" and usage and usage.output >= request.max_tokens:
+        elif stop == "end" and usage and usage.output == request.max_tokens:
             stop = "length"  # llama.cpp calls every response completed
         return Reply(
             text or refusal,

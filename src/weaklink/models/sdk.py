@@ -9,7 +9,7 @@ import httpx2
 from weaklink.models.base import Accepts, Fault
 from weaklink.models.endpoints import Endpoint
 from weaklink.models.proxies import proxy_for
-from weaklink.models.remote import RemoteAdapter, Response, read_limited
+from weaklink.models.remote import RemoteAdapter, Response, read_limited, well_formed
 from weaklink.records import Json
 
 # Given no key, an SDK looks for one itself. It gets this, and the client puts in the real one.
@@ -74,18 +74,25 @@ class SdkAdapter(RemoteAdapter, Generic[Sdk]):
 
     @abstractmethod
     def open_sdk(self, client: httpx2.AsyncClient) -> Sdk:
-        """Import the SDK and set it up on this client."""
+        """Import the SDK, set it up on this client, and return the part that `call` uses."""
 
     @abstractmethod
     async def call(self, sdk: Sdk, body: Json) -> Response:
         """Send the body through the SDK."""
 
-    async def send(self, body: Json) -> Response:
+    def check_ready(self) -> None:
+        super().check_ready()
+        self._sdk()  # importing it takes seconds, which should not count against a time-out
+
+    def _sdk(self) -> Sdk:
         if self._open is None:
             client = _Client(self.endpoint)
             self._open = client, self.open_sdk(client)
+        return self._open[1]
+
+    async def send(self, body: Json) -> Response:
         try:
-            return await self.call(self._open[1], body)
+            return await self.call(self._sdk(), well_formed(body))
         except Exception as error:
             cause = _from_client(error)
             if cause is None:
