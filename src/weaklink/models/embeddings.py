@@ -1,18 +1,24 @@
 """Sentence embeddings, from a model in this process or an OpenAI-compatible endpoint."""
 
 import json
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+import httpx2
 import numpy as np
 from numpy.typing import NDArray
 
 from weaklink.errors import WeaklinkError
+from weaklink.models.endpoints import find_endpoint
+from weaklink.models.faults import retry_after
 from weaklink.models.in_process import runtimes
 from weaklink.models.in_process.checkpoint import Checkpoint, find_checkpoint
-from weaklink.models.keys import find_key, redact, setting
+from weaklink.models.keys import redact
+from weaklink.models.proxies import proxy_for
+from weaklink.settings import Model
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
@@ -25,7 +31,9 @@ _CHARACTERS_PER_TOKEN = 40  # generous: it only spares tokenizing text that will
 _TEXTS_AT_ONCE = 4096
 _ENDPOINT_TEXTS = 32  # in one request; text-embeddings-inference takes no more by default
 _ENDPOINT_CHARACTERS = 8000
-_ENDPOINT_RETRIES = 7
+_ENDPOINT_WAITS = (0.25, 0.5, 1, 2, 4, 8, 16)  # seconds between the attempts
+_LONGEST_WAIT = 60
+_SERVED = ("openai/", "azure/", "openrouter/", "ollama/", "vllm/")
 
 
 class Embedder(ABC):
@@ -49,8 +57,8 @@ class Embedder(ABC):
 
 
 def open_embedder(name: str | None, *, base_url: str | None = None) -> Embedder:
-    """A Hub name or a folder; or `openai/NAME`, or any name with `base_url`, for an endpoint."""
-    if base_url or (name or "").startswith("openai/"):
+    """A Hub name or a folder; or `openai/NAME` and its like, or a name with `base_url`, for an endpoint."""
+    if base_url or (name or "").startswith(_SERVED):
         if not name:
             raise WeaklinkError(f"Name the model that {base_url} serves, with --embedder.")
         return _Endpoint(name, base_url)
@@ -82,7 +90,7 @@ class _Encoder(Embedder):
         rows = [encoding.ids or [0] for encoding in self._tokenizer.encode_batch_fast(starts)]
         batches = list(_batches_of_like_length(rows))
         pooled = np.concatenate([self._pool([rows[i] for i in batch]) for batch in batches])
-        return pooled[np.argsort(np.concatenate(batches))]
+        return np.take(pooled, np.argsort(np.concatenate(batches)), axis=0)
 
     def _pool(self, rows: list[list[int]]) -> Vectors:
         lengths = np.array([len(row) for row in rows])
@@ -165,43 +173,51 @@ class _TransformersEncoder(_Encoder):
 
 class _Endpoint(Embedder):
     def __init__(self, name: str, base_url: str | None) -> None:
-        from openai import OpenAI
-
-        base_url = base_url or setting("OPENAI_BASE_URL")
-        # OpenAI's key goes only to a server that the user reaches as `openai/`.
-        key = find_key("OPENAI_API_KEY") if name.startswith("openai/") else None
-        if not key and not base_url:
-            raise WeaklinkError(f"The embedder {name} needs a key. Set OPENAI_API_KEY.")
-        if base_url and not base_url.startswith(("http://", "https://")):
-            raise WeaklinkError("The embedder's address must start with http:// or https://.")
-        self._name = name.removeprefix("openai/")
-        self._client = OpenAI(
-            api_key=key or "none", base_url=base_url, max_retries=_ENDPOINT_RETRIES, timeout=120
-        )
-        address = self._client.base_url.copy_with(userinfo=b"", query=None)
-        self.identity = f"{self._name} at {str(address).rstrip('/')}"
+        model = Model(name if name.startswith(_SERVED) else f"openai/{name}", base_url=base_url)
+        self._endpoint = find_endpoint(model)
+        if self._endpoint.key_problem:
+            raise WeaklinkError(self._endpoint.key_problem)
+        self._name = model.name.partition("/")[2]
+        self.identity = f"{self._name} at {self._endpoint.identity}"
 
     def _embed(self, texts: list[str]) -> Vectors:
-        starts = range(0, len(texts), _ENDPOINT_TEXTS)
-        return np.concatenate([self._ask(texts[at : at + _ENDPOINT_TEXTS]) for at in starts])
-
-    def _ask(self, texts: list[str]) -> Vectors:
-        from openai import APIError
-
+        endpoint = self._endpoint
         sent = [text[:_ENDPOINT_CHARACTERS] or " " for text in texts]  # servers refuse ""
+        parts = [sent[at : at + _ENDPOINT_TEXTS] for at in range(0, len(sent), _ENDPOINT_TEXTS)]
+        transport = httpx2.HTTPTransport(proxy=proxy_for(endpoint.url))
+        with httpx2.Client(
+            headers=endpoint.headers, params=endpoint.query, transport=transport, timeout=120
+        ) as client:
+            return np.concatenate([self._read(self._post(client, p), len(p)) for p in parts])
+
+    def _post(self, client: httpx2.Client, texts: list[str]) -> bytes:
+        body = {"model": self._name, "input": texts}
+        for back_off in (*_ENDPOINT_WAITS, None):
+            try:
+                reply = client.post(f"{self._endpoint.url}/embeddings", json=body)
+            except httpx2.RequestError as error:
+                problem, asked = runtimes.first_line(error), None
+            else:
+                if reply.is_success:
+                    return reply.content
+                said = " ".join(redact(reply.text).split())[:200]
+                problem, asked = f"status {reply.status_code}: {said}", retry_after(reply.headers)
+                if reply.status_code < 500 and reply.status_code not in (408, 429):
+                    break
+            if back_off is not None:
+                time.sleep(back_off if asked is None else min(asked, _LONGEST_WAIT))
+        raise WeaklinkError(
+            f"The embedder {self.identity} failed ({redact(problem)}). Check its name and address; "
+            "a server other than the provider's gets a key only if its address is in a variable "
+            "such as OPENAI_BASE_URL."
+        )
+
+    def _read(self, body: bytes, count: int) -> Vectors:
         try:
-            reply = self._client.embeddings.with_raw_response.create(
-                model=self._name, input=sent, encoding_format="float"
-            )
-        except APIError as error:
-            raise WeaklinkError(
-                f"The embedder {self.identity} failed ({redact(runtimes.first_line(error))}). "
-                "Check its name, address and key."
-            ) from None
-        try:
-            by_index = {row["index"]: row["embedding"] for row in json.loads(reply.text)["data"]}
-            return np.array([[*by_index[index]] for index in range(len(texts))], np.float32)
-        except (ValueError, KeyError, TypeError) as error:
+            rows = json.loads(body)["data"]
+            by_index = {row.get("index", at): row["embedding"] for at, row in enumerate(rows)}
+            return np.array([[*by_index[index]] for index in range(count)], np.float32)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise WeaklinkError(
                 f"The embedder {self.identity} did not send one vector for each text. "
                 "Check that it is an OpenAI-compatible embeddings endpoint."

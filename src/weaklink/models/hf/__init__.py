@@ -1,6 +1,5 @@
 """`hf/`: any chat, base or vision checkpoint, in this process, on transformers."""
 
-from weaklink.errors import WeaklinkError
 from weaklink.models.base import Adapter
 from weaklink.models.hf.adapter import TransformersAdapter
 from weaklink.models.in_process.checkpoint import find_checkpoint
@@ -9,7 +8,5 @@ from weaklink.settings import Model
 
 
 def open_adapter(model: Model, name: str) -> Adapter:
-    if not name:
-        raise WeaklinkError("hf/ needs a Hub name or a folder after it: hf/OWNER/NAME.")
     require_hf_extra("hf/")
     return TransformersAdapter(find_checkpoint(name), model.params)

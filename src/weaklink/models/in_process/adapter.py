@@ -4,6 +4,7 @@ import asyncio
 import threading
 from abc import abstractmethod
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,7 @@ from weaklink.models.in_process.generation import Job
 from weaklink.records import Json, Reply, Request
 
 _SECONDS_TO_STOP = 5  # a step ends sooner; a download is not waited for
-_PARAMETERS = {
+_PARAMETERS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "top_p": ("a number above 0, up to 1", lambda p: type(p) in (int, float) and 0 < p <= 1),
     "top_k": ("a whole number above 0", lambda k: type(k) is int and k > 0),
     "chat_template_kwargs": ("a JSON object", lambda variables: isinstance(variables, dict)),

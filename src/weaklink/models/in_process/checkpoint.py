@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
+from httpx2 import HTTPError
+from huggingface_hub import errors, hf_hub_download, model_info
+
 from weaklink.errors import WeaklinkError
 from weaklink.files.download import cache_folder
 from weaklink.files.writing import write_text
@@ -125,9 +128,6 @@ def _content_hash(path: Path) -> str:
 
 
 def _on_hub(name: str) -> Checkpoint:
-    from huggingface_hub import model_info
-    from huggingface_hub.errors import HTTPError
-
     repository, _, revision = name.partition("@")
     # This resolves the revision too, to the one last used if the Hub cannot be reached.
     folder = _download(repository, "config.json", revision or None).parent
@@ -144,16 +144,12 @@ def _token() -> str | None:
 
 
 def _download(repository: str, file: str, revision: str | None) -> Path:
-    from huggingface_hub import hf_hub_download
-
     with _hub_errors(repository, file):
         return Path(hf_hub_download(repository, file, revision=revision, token=_token()))
 
 
 @contextmanager
 def _hub_errors(repository: str, file: str) -> Iterator[None]:
-    from huggingface_hub import errors
-
     try:
         yield
     except errors.GatedRepoError as error:
@@ -165,7 +161,7 @@ def _hub_errors(repository: str, file: str) -> Iterator[None]:
             f"{repository!r} is neither a folder nor a model on the Hugging Face Hub. "
             "Check the name (OWNER/NAME); a private model needs HF_TOKEN."
         ) from error
-    except (errors.HTTPError, OSError) as error:
+    except (HTTPError, OSError) as error:
         cause = redact(str(error.__cause__ or error)).strip().partition("\n")[0]
         raise WeaklinkError(
             f"Could not download {file} of {repository} from the Hugging Face Hub ({cause}). "

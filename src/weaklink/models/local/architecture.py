@@ -90,7 +90,7 @@ def _frequencies(rope: Json, head_size: int) -> NDArray[np.float32]:
     if rope["rope_type"] == "linear":
         frequencies /= rope["factor"]
     elif rope["rope_type"] == "llama3":
-        # Slow rotations are slowed by the factor, fast ones are kept, and those between are blended.
+        # Slow rotations are slowed by the factor, fast ones are kept, and the rest are blended.
         turns = rope["original_max_position_embeddings"] * frequencies / (2 * math.pi)
         low, high = rope["low_freq_factor"], rope["high_freq_factor"]
         kept = np.clip((turns - low) / (high - low), 0, 1)

@@ -39,8 +39,8 @@ class Weights:
         offset = start + entry["data_offsets"][0]
         stored = np.memmap(shard, _TYPES[entry["dtype"]], "r", offset, tuple(entry["shape"]))
         if entry["dtype"] == "BF16":  # the upper half of a float32
-            return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
-        return np.array(stored, np.float32)
+            stored = np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
+        return np.ascontiguousarray(stored, np.float32)
 
 
 def _read_header(shard: Path) -> tuple[int, Json]:
