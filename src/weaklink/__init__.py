@@ -1,1 +1,43 @@
-"""weaklink."""
+"""How good is a language model, what holds it back, and how far can you trust the number?
+
+The names here are the public API. Each is imported on first use, which keeps start-up quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from weaklink.errors import Stopped, WeaklinkError
+from weaklink.settings import Access, Model
+from weaklink.version import __version__
+
+if TYPE_CHECKING:
+    from weaklink.analysis.summary import Summary as Summary
+    from weaklink.api.dry_run import dry_run as dry_run
+    from weaklink.api.running import grade as grade
+    from weaklink.api.running import run as run
+    from weaklink.api.summary import list_runs as list_runs
+    from weaklink.api.summary import show as show
+
+_HOMES = {
+    "Summary": "analysis.summary",
+    "dry_run": "api.dry_run",
+    "grade": "api.running",
+    "list_runs": "api.summary",
+    "run": "api.running",
+    "show": "api.summary",
+}
+
+__all__ = ["Access", "Model", "Stopped", "WeaklinkError", "__version__"]
+__all__ += list(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
+
+
+if not TYPE_CHECKING:  # so that a type checker still catches a misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'weaklink' has no attribute {name!r}")
+        return getattr(import_module(f"weaklink.{_HOMES[name]}"), name)

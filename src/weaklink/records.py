@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -195,6 +195,7 @@ class Answer:
     attachment_kept: float | None = None  # the share of a text attachment sent, if it was cut
     problem: Literal["skipped", "request_failed"] | None = None
     reason: str = ""  # for a problem: the cause and the remedy
+    reasoned: bool = False  # true also where the provider counts reasoning but withholds it
 
     @property
     def refused(self) -> bool:
@@ -203,6 +204,11 @@ class Answer:
     @property
     def cut_off(self) -> bool:
         return self.stop == "length"
+
+    @property
+    def starved(self) -> bool:
+        """Cut off because reasoning used the tokens, and not because the answer ran long."""
+        return self.cut_off and (self.reasoned or not self.text.strip())
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,6 +222,7 @@ class Grade:
     choice: str | None = None  # the letter read, on multiple-choice items
     sure: bool = True  # false for a rule's best guess
     problem: Literal["skipped", "request_failed", "judge_failed"] | None = None
+    attachment_kept: float | None = None  # the share that the judge was sent, if it was cut
 
 
 @dataclass(slots=True)
@@ -230,6 +237,10 @@ class Row:
     grade: Grade | None = None
 
     @property
+    def answered(self) -> bool:
+        return self.answer is not None and not self.answer.problem
+
+    @property
     def outcome(self) -> Outcome:
         if self.answer is not None and self.answer.problem:
             return self.answer.problem
@@ -241,6 +252,13 @@ class Row:
     def score(self) -> float | None:
         """0 to 1 on a graded row, otherwise None."""
         return self.grade.score if self.grade else None
+
+    @property
+    def reason(self) -> str:
+        """Why it was skipped or failed, if it was."""
+        if self.answer and self.answer.problem:
+            return self.answer.reason
+        return self.grade.explanation if self.grade and self.grade.problem else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -257,6 +275,11 @@ class Run:
     version: str  # of the package that made it
     created: str  # ISO 8601, UTC
 
+    @property
+    def account(self) -> str:
+        """What its calls are booked under."""
+        return f"run:{self.id}"
+
 
 @dataclass(frozen=True, slots=True)
 class Grading:
@@ -268,6 +291,23 @@ class Grading:
     judge: str | None
     settings: Json  # all else that can change a grade, such as the hash of the judge's prompts
     details: Json  # model ids reported, dropped parameters
+
+
+@dataclass(frozen=True, slots=True)
+class Spending:
+    """What was bought from one model. A total is None if any call's part of it is unknown."""
+
+    calls: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cached_input_tokens: int | None = 0
+    reasoning_tokens: int | None = 0
+    cost_usd: float | None = 0.0
+
+
+def total_cost(spendings: Iterable[Spending]) -> float | None:
+    costs = [spending.cost_usd for spending in spendings]
+    return None if None in costs else sum((cost or 0.0 for cost in costs), 0.0)
 
 
 @dataclass(frozen=True, slots=True)

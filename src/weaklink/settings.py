@@ -37,6 +37,7 @@ class Model:
     tokens_per_minute: float | None = None
     timeout: float = 600  # seconds for one attempt
     attempts: int = 8
+    allow_cut_off: bool = False  # go on although reasoning keeps using up `max_tokens`
 
     def __post_init__(self) -> None:
         require_positive(

@@ -43,9 +43,13 @@ class Common:
 
     def show(self, result: Shown, for_people: Callable[[Shown], None]) -> None:
         if self.as_json:
-            print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+            print_json(result.to_dict())
         else:
             for_people(result)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
 
 
 def command(app: typer.Typer, name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -62,6 +62,9 @@ class ModelOptions:
     ] = None
     rpm: Annotated[float | None, Option(metavar="N", help="Cap on requests a minute.")] = None
     tpm: Annotated[float | None, Option(metavar="N", help="Cap on tokens a minute.")] = None
+    allow_cut_off: Annotated[
+        bool, Option("--allow-cut-off", help="Go on when reasoning keeps using up --max-tokens.")
+    ] = False
 
     def model(self, name: str, pace: PaceOptions) -> Model:
         return Model(
@@ -80,6 +83,7 @@ class ModelOptions:
             concurrency=pace.concurrency,
             timeout=pace.timeout,
             attempts=pace.attempts,
+            allow_cut_off=self.allow_cut_off,
         )
 
 
@@ -128,6 +132,11 @@ class JudgeOptions:
             rpm=self.judge_rpm,
             tpm=self.judge_tpm,
         ).model(name, pace)
+
+    def arguments(self, pace: PaceOptions) -> dict[str, Any]:
+        """As the API's keyword arguments."""
+        wording = {"references": self.references, "judge_template": self.judge_template}
+        return {"judge": self.model(pace), **wording}
 
 
 @dataclass(frozen=True)

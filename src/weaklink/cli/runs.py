@@ -1,3 +1,222 @@
-import typer
+"""`run`, `grade`, `list` and `show`."""
 
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from weaklink.cli.common import INCOMPLETE, Common, command, print_json
+from weaklink.cli.options import (
+    AccessOptions,
+    Budget,
+    Data,
+    GradingNumber,
+    JudgeOptions,
+    ModelOptions,
+    PaceOptions,
+)
+from weaklink.errors import Stopped, unknown_name
+
+if TYPE_CHECKING:
+    from weaklink.analysis.summary import Summary
+
+log = logging.getLogger(__name__)
 app = typer.Typer()
+
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `weaklink list` gives it.")]
+GraderName = Annotated[
+    str,
+    Option(
+        metavar="auto|rules|judge",
+        help="auto lets rules settle what they are sure of, and asks the judge the rest.",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class AskingOptions:
+    """What is asked, and how. The fields are arguments of the API's `run`."""
+
+    data: Data = None
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Ask a seeded sample that covers the groups.")
+    ] = None
+    capability: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Ask only this capability. Repeats.")
+    ] = None
+    repeats: Annotated[int, Option(metavar="N", help="Ask each item this many times.")] = 1
+    system: Annotated[str | None, Option(metavar="TEXT|@FILE", help="A system prompt.")] = None
+    base_model: Annotated[
+        bool, Option("--base-model", help="Give five solved examples, and no chat template.")
+    ] = False
+    adaptive: Annotated[
+        Path | None,
+        Option(metavar="BANK", help="Ask the --limit most telling items, and estimate the score."),
+    ] = None
+    answers_only: Annotated[bool, Option("--answers-only", help="Do not grade.")] = False
+    name: Annotated[
+        str | None, Option(metavar="NAME", help="The run's name. Default: after model and suite.")
+    ] = None
+    fresh: Annotated[bool, Option("--fresh", help="Start a new run, and ask all again.")] = False
+
+    def arguments(self) -> dict[str, Any]:
+        from weaklink.files.text import read_text
+
+        system = self.system
+        if system and system.startswith("@"):
+            system = read_text(Path(system[1:])).strip()
+        return {**vars(self), "system": system, "capability": self.capability or ()}
+
+
+@command(app, "run")
+def run(
+    *,
+    suite: Annotated[
+        str,
+        Argument(
+            metavar="SUITE", help="mixeval, mixeval-hard, crosseval, chain, or an item file's path."
+        ),
+    ],
+    model: Annotated[
+        str, Option("--model", metavar="MODEL", help="provider/name; local/ is the embedded one.")
+    ],
+    asking: AskingOptions,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Give the calls, tokens and cost, without a call.")
+    ] = False,
+    budget: Budget = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write an HTML report at the end.")
+    ] = None,
+    calling: ModelOptions,
+    pace: PaceOptions,
+    grader: GraderName = "auto",
+    judging: JudgeOptions,
+    access: AccessOptions,
+    common: Common,
+) -> None:
+    """Have a model answer a suite, and grade it.
+
+    Repeat the command to resume its run. A higher --limit or --max-tokens extends it.
+    """
+    import weaklink
+    from weaklink.files.writing import check_writable
+
+    if report:
+        check_writable(report)
+    options = {
+        **asking.arguments(),
+        **judging.arguments(pace),
+        "grader": grader,
+        "access": access.access(),
+        "budget": budget,
+        "seed": common.seed,
+        "store": common.store,
+    }
+    if dry_run:
+        from weaklink.render.forecast import print_forecast
+
+        common.show(weaklink.dry_run(suite, calling.model(model, pace), **options), print_forecast)
+        return
+    summary = weaklink.run(suite, calling.model(model, pace), **options)
+    try:
+        finish(summary, common)
+    finally:
+        if report:
+            weaklink.report([summary.run], out=report, store=common.store)
+            log.info("Report: %s", report)
+
+
+@command(app, "grade")
+def grade(
+    *,
+    run: RunName,
+    grader: GraderName = "auto",
+    judging: JudgeOptions,
+    budget: Budget = None,
+    pace: PaceOptions,
+    access: AccessOptions,
+    common: Common,
+) -> None:
+    """Grade a run's answers again, keeping its earlier gradings."""
+    import weaklink
+
+    summary = weaklink.grade(
+        run,
+        grader=grader,
+        **judging.arguments(pace),
+        access=access.access(),
+        budget=budget,
+        store=common.store,
+    )
+    finish(summary, common)
+
+
+@command(app, "list")
+def list_runs(common: Common) -> None:
+    """List the stored runs."""
+    import weaklink
+    from weaklink.render.summary import print_runs
+
+    summaries = weaklink.list_runs(store=common.store)
+    if common.as_json:
+        print_json([summary.to_dict() for summary in summaries])
+    else:
+        print_runs(summaries)
+
+
+@command(app, "show")
+def show(
+    *,
+    run: RunName,
+    by: Annotated[
+        list[str] | None,
+        Option(
+            metavar="GROUPING",
+            help="source, capability, difficulty, l1_category or l2_category. Repeats.",
+        ),
+    ] = None,
+    grading: GradingNumber = None,
+    common: Common,
+) -> None:
+    """Show a run's scores, cost and settings."""
+    import weaklink
+    from weaklink.records import GROUPINGS
+    from weaklink.render.summary import USUAL_GROUPINGS, print_provenance, print_summary
+
+    for grouping in set(by or ()).difference(GROUPINGS):
+        raise unknown_name("grouping", grouping, GROUPINGS)
+
+    def for_people(summary: "Summary") -> None:
+        print_summary(summary, by or USUAL_GROUPINGS)
+        print_provenance(summary)
+
+    summary = weaklink.show(run, grading=grading, store=common.store)
+    common.show(summary, for_people)
+    _warn(summary)
+
+
+def finish(summary: "Summary", common: Common) -> None:
+    """Print the summary of a command that worked on a run, and exit by how it ended."""
+    from weaklink.render.summary import print_summary
+
+    common.show(summary, print_summary)
+    _warn(summary)
+    if common.as_json:
+        for problem in summary.problems[:3]:
+            log.info("%s (%d): %s", problem.outcome, problem.rows, problem.reason)
+    if summary.stopped:
+        raise Stopped(summary.stopped)
+    if not summary.complete:
+        log.info(
+            "Some rows are not done. Repeating the command that made the run tries them again."
+        )
+        raise typer.Exit(INCOMPLETE)
+
+
+def _warn(summary: "Summary") -> None:
+    for warning in summary.warnings:
+        log.warning("%s", warning)

@@ -1,0 +1,249 @@
+"""What `run` was asked to do, checked and worked out before anything is stored or sent."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from weaklink.api.identity import Identity
+from weaklink.api.schemes import choose_scheme, model_settings
+from weaklink.api.work import Work
+from weaklink.engine.answering import Asking
+from weaklink.engine.judging import Scheme
+from weaklink.engine.tool_loop import uses_tools
+from weaklink.errors import WeaklinkError
+from weaklink.files.text import read_text
+from weaklink.models.keys import redact
+from weaklink.models.registry import open_adapter
+from weaklink.records import Item, Json, Row, digest
+from weaklink.settings import Access, Model, StrPath, require_positive
+from weaklink.store import Store
+from weaklink.suites import Suite, sampling
+from weaklink.suites.asking import default_max_tokens, default_temperature
+
+if TYPE_CHECKING:
+    from weaklink.analysis.irt import Bank
+
+# Asking a few at once loses next to nothing against choosing after every answer.
+ADAPTIVE_ROUND = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The fields are `run`'s arguments."""
+
+    suite: Suite
+    model: Model
+    data: StrPath | None = None
+    judge: str | Model | None = None
+    grader: str = "auto"
+    references: int | None = None
+    judge_template: StrPath | None = None
+    limit: int | None = None
+    capability: str | Sequence[str] = ()
+    repeats: int = 1
+    system: str | None = None
+    base_model: bool = False
+    answers_only: bool = False
+    adaptive: StrPath | None = None
+    access: Access | None = None
+    budget: float | None = None
+    fresh: bool = False
+    name: str | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_positive(limit=self.limit, repeats=self.repeats)
+        if not self.suite.items:
+            raise WeaklinkError(f"{self.suite.name} holds no items.")
+        if self.adaptive and not self.limit:
+            raise WeaklinkError("--adaptive needs --limit N, the number of questions to ask.")
+        if self.adaptive and (self.capability or self.repeats > 1 or self.answers_only):
+            raise WeaklinkError(
+                "--adaptive picks each question from the grades so far, over the whole suite. "
+                "Leave out --capability, --repeats and --answers-only."
+            )
+
+    def work(self, store: Store) -> Work:
+        return Work(
+            store=store,
+            suite=self.suite,
+            asking=self.asking,
+            scheme=self.scheme,
+            access=self.access or Access(),
+            budget=self.budget,
+        )
+
+    @cached_property
+    def _capabilities(self) -> list[str]:
+        names = [self.capability] if isinstance(self.capability, str) else self.capability
+        return sampling.find_capabilities(self.suite.items, names) if names else []
+
+    @cached_property
+    def _order(self) -> list[int]:
+        return sampling.select(self.suite.items, self._capabilities, self.seed)
+
+    @cached_property
+    def _items(self) -> list[Item]:
+        """All that a higher limit could reach, so that raising it changes no default."""
+        return [self.suite.items[position] for position in self._order]
+
+    @property
+    def questions(self) -> int:
+        there_are = len(self.bank.ids) if self.bank else len(self._order)
+        return min(self.limit or there_are, there_are)
+
+    def rows(self) -> list[Row]:
+        """All the run's rows, in the order of work. An adaptive run starts with none."""
+        order = [] if self.adaptive else self._order[: self.questions]
+        return [
+            Row(turn * self.repeats + repeat, position, self.suite.items[position], repeat)
+            for turn, position in enumerate(order)
+            for repeat in range(self.repeats)
+        ]
+
+    def next_rows(self, rows: Sequence[Row]) -> list[Row]:
+        """An adaptive run's next round, chosen from the grades of `rows`."""
+        count = min(ADAPTIVE_ROUND, self.questions - len(rows))
+        if self.bank is None or count <= 0:
+            return []
+        scores = {row.item.id: row.score for row in rows if row.score is not None}
+        chosen = self.bank.next_items(scores, count, {row.item.id for row in rows})
+        position = {item.id: at for at, item in enumerate(self.suite.items)}
+        return [
+            Row(number, position[item_id], self.suite.items[position[item_id]])
+            for number, item_id in enumerate(chosen, len(rows))
+        ]
+
+    @cached_property
+    def bank(self) -> "Bank | None":
+        if self.adaptive is None:
+            return None
+        from weaklink.analysis.irt import NOT_A_BANK, Bank
+
+        try:
+            bank = Bank.from_dict(json.loads(read_text(self.adaptive)))
+        except (ValueError, RecursionError):
+            raise WeaklinkError(f"{self.adaptive}: {NOT_A_BANK}") from None
+        bank.check_items(self.suite.items)
+        return bank
+
+    @cached_property
+    def bank_bytes(self) -> bytes | None:
+        return json.dumps(self.bank.to_dict()).encode() if self.bank else None
+
+    @cached_property
+    def asking(self) -> Asking:
+        model, adapter = self.model, open_adapter(self.model)
+        if self.base_model and not adapter.accepts.completion:
+            raise WeaklinkError(
+                f"{model.name} takes conversations only, and --base-model sends text to continue. "
+                "Use local/, hf/, or a compatible server with --base-url."
+            )
+        max_tokens = default_max_tokens(self._items, in_process=adapter.in_process)
+        usual = default_temperature(self._items)
+        return Asking(
+            model=model,
+            adapter=adapter,
+            max_tokens=model.max_tokens or max_tokens,
+            temperature=usual if model.temperature is None else float(model.temperature),
+            system=self.system or None,
+            base_model=self.base_model,
+            seed=self.seed,
+        )
+
+    @cached_property
+    def scheme(self) -> Scheme | None:
+        if self.answers_only:
+            return None
+        return choose_scheme(
+            self._items,
+            grader=self.grader,
+            judge=self.judge,
+            references=self.references,
+            judge_template=self.judge_template,
+        )
+
+    @cached_property
+    def identity(self) -> Identity:
+        asking, access = self.asking, self.access or Access()
+        settings = model_settings(self.model, asking.adapter) | {
+            "temperature": asking.temperature,
+            "system": asking.system,
+            "base_model": self.base_model,
+            "capabilities": self._capabilities,
+            "repeats": self.repeats,
+            "seed": self.seed,
+            "generator": self.suite.generator,
+            "adaptive": self.bank_bytes and digest(self.bank_bytes),
+        }
+        if any(map(uses_tools, self._items)):
+            tool_limits = ("max_turns", "step_seconds", "item_seconds")
+            settings |= {name: getattr(access, name) for name in tool_limits}
+        return Identity(
+            suite=self.suite,
+            model=self.model.name,
+            settings=settings,
+            limits={"limit": self.questions, "max_tokens": asking.max_tokens},
+            name=self.name,
+            fresh=self.fresh,
+            allow_outside_files=access.allow_outside_files,
+        )
+
+    @property
+    def details(self) -> Json:
+        """What is needed to ask the same model again."""
+        reach = {"base_url": _plain_url(self.model), "api": self.model.api}
+        return {"command": self._command(), "key_env": self.model.key_env, **reach}
+
+    def _command(self) -> str:
+        """The command that repeats this run."""
+        judge = self.scheme.judge if self.scheme else None
+        options = [
+            ("data", self.data),
+            ("model", self.model.name),
+            *_model_options(self.model),
+            ("judge", judge and judge.name),
+            *((f"judge-{flag}", value) for flag, value in (_model_options(judge) if judge else ())),
+            ("grader", None if self.grader == "auto" else self.grader),
+            *(("capability", name) for name in self._capabilities),
+            ("repeats", None if self.repeats == 1 else self.repeats),
+            ("seed", self.seed or None),
+            *(
+                (name.replace("_", "-"), getattr(self, name))
+                for name in ("limit", "system", "base_model", "references", "judge_template")
+            ),
+            ("adaptive", self.adaptive),
+            ("answers-only", self.answers_only),
+            *(
+                (name.replace("_", "-"), value)
+                for name, value in vars(self.access or Access()).items()
+                if value != getattr(Access, name) and name != "search_url"
+            ),
+        ]
+        words = ["weaklink", "run", self.suite.name]
+        for flag, value in options:
+            if value is not None and value is not False:
+                words += [f"--{flag}"] if value is True else [f"--{flag}", str(value)]
+        return redact(shlex.join(words))
+
+
+def _model_options(model: Model) -> list[tuple[str, object]]:
+    return [
+        ("base-url", _plain_url(model)),
+        ("api", model.api),
+        ("max-tokens", model.max_tokens),
+        ("temperature", model.temperature),
+        ("reasoning-effort", model.reasoning_effort),
+        ("context-tokens", model.context_tokens),
+        *(("param", f"{name}={json.dumps(value)}") for name, value in model.params.items()),
+    ]
+
+
+def _plain_url(model: Model) -> str | None:
+    """Its server, without the login or query that could hold a key."""
+    from weaklink.models.endpoints import find_endpoint
+
+    return find_endpoint(model).url if model.base_url else None

@@ -1,0 +1,76 @@
+"""From the grading options that a user gives to a checked scheme, and the record of it."""
+
+import json
+from collections.abc import Iterable
+
+from weaklink.engine.judging import Scheme
+from weaklink.errors import WeaklinkError, unknown_name
+from weaklink.files.text import read_text
+from weaklink.grading.judge_prompts import check_template, prompts_hash
+from weaklink.grading.rules import RULES_VERSION
+from weaklink.models.base import Adapter
+from weaklink.models.keys import redact
+from weaklink.models.registry import open_adapter
+from weaklink.records import Item, Json
+from weaklink.settings import Model, StrPath
+
+GRADERS = ("auto", "rules", "judge")
+
+
+def choose_scheme(
+    items: Iterable[Item],
+    *,
+    grader: str,
+    judge: str | Model | None,
+    references: int | None,
+    judge_template: StrPath | None,
+) -> Scheme:
+    if grader not in GRADERS:
+        raise unknown_name("grader", grader, GRADERS)
+    if references is not None and references < 0:
+        raise WeaklinkError(f"--references must be 0 or more, not {references}.")
+    if grader == "judge" and judge is None:
+        raise WeaklinkError("--grader judge needs --judge MODEL.")
+    if grader == "rules" or judge is None:
+        if rated := [item.id for item in items if item.is_rated]:
+            how = "Use --grader auto" if judge else "Add --judge MODEL"
+            raise WeaklinkError(
+                f"Items with no target, such as {rated[0]!r}, can only be rated by a judge. "
+                f"{how}, or use --answers-only and grade later."
+            )
+        return Scheme("rules")
+
+    template = None if judge_template is None else read_text(judge_template)
+    if template is not None:
+        check_template(template)
+    model = Model.of(judge)
+    return Scheme(
+        "judge" if grader == "judge" else "auto", model, open_adapter(model), references, template
+    )
+
+
+def scheme_settings(scheme: Scheme) -> Json:
+    """All that can change a grade, beside the grader and the judge's name."""
+    settings: Json = {} if scheme.grader == "judge" else {"rules_version": RULES_VERSION}
+    if scheme.judge is None or scheme.adapter is None:
+        return settings
+    return settings | {
+        **model_settings(scheme.judge, scheme.adapter),
+        "prompts_hash": prompts_hash(scheme.template),
+        "references": scheme.references,
+    }
+
+
+def model_settings(model: Model, adapter: Adapter) -> Json:
+    """What can change a model's replies, as it reads back from the store."""
+    try:
+        params = json.loads(redact(json.dumps(dict(model.params))))
+    except (TypeError, ValueError) as error:
+        raise WeaklinkError(f"A model's parameters must be JSON values: {error}.") from None
+    return {
+        "endpoint": adapter.identity,
+        "temperature": model.temperature,
+        "reasoning_effort": model.reasoning_effort,
+        "params": params,
+        "context_tokens": model.context_tokens,
+    }

@@ -1,0 +1,164 @@
+"""One model as the rest of the program sees it: each distinct request is bought once."""
+
+import asyncio
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from weaklink.engine import tokens
+from weaklink.engine.budget import Budget
+from weaklink.engine.sender import Sender
+from weaklink.engine.watch import Watch
+from weaklink.errors import RowFailed, RowSkipped, Stopped
+from weaklink.grading.thinking import split_thinking
+from weaklink.models.base import Adapter
+from weaklink.models.prices import find_price
+from weaklink.records import Json, Message, Reply, Request, digest
+from weaklink.settings import Model
+from weaklink.store.calls import Calls, Payer
+
+MOST_PAUSES = 10
+DEFAULT_WINDOW = 128_000  # tokens, where neither the user nor the model says
+
+
+class Caller:
+    def __init__(
+        self, model: Model, adapter: Adapter, payer: Payer, ledger: Calls, budget: Budget, salt: str
+    ) -> None:
+        """`salt` joins every key: replies bought under another salt are not used."""
+        self.model, self.adapter, self.payer = model, adapter, payer
+        self.price = find_price(model)
+        self.window = model.context_tokens or adapter.accepts.context_tokens or DEFAULT_WINDOW
+        self.calls = 0  # bought by this command
+        self.cached = 0  # needed by it, and found in the store
+        who = f"The {'judge' if payer.role == 'judge' else 'model'} {model.name}"
+        self.watch = Watch(who, payer.role)
+        self._sender = Sender(
+            model, adapter, self.price, who=who, payer=payer, ledger=ledger, budget=budget
+        )
+        # More rows than slots are kept going, so that a slot freed by a waiting call is filled.
+        self.width = self._sender.concurrency * (1 if adapter.in_process else 3)
+        self.stop = self._sender.stop
+        self._ledger, self._salt = ledger, salt
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._used: set[str] = set()
+        self._failed: dict[str, RowFailed | RowSkipped] = {}
+        self._forgotten: dict[str, Reply] = {}
+
+    def request(
+        self,
+        messages: Iterable[Message],
+        *,
+        max_tokens: int,
+        temperature: float | None = None,
+        seed: int | None = None,
+    ) -> Request:
+        """A request with these defaults, where the user has not chosen otherwise."""
+        model = self.model
+        return Request(
+            tuple(messages),
+            max_tokens=model.max_tokens or max_tokens,
+            temperature=temperature if model.temperature is None else model.temperature,
+            seed=seed,
+            reasoning_effort=model.reasoning_effort,
+            params=model.params,
+        )
+
+    async def call(self, request: Request, variant: object = 0) -> Reply:
+        """The reply, with its reasoning set apart. Another `variant` asks the same thing anew."""
+        text = ""
+        for _ in range(MOST_PAUSES):
+            reply = await self._call_once(request, variant)
+            self.watch.saw(reply)
+            if reply.stop != "paused":
+                return set_reasoning_apart(
+                    replace(reply, text=text + reply.text) if text else reply
+                )
+            text += reply.text
+            so_far = Message("assistant", reply.text, echo=reply.echo)
+            request = replace(request, messages=(*request.messages, so_far))
+        raise RowFailed(f"The provider paused its reply {MOST_PAUSES} times without finishing.")
+
+    async def _call_once(self, request: Request, variant: object) -> Reply:
+        key = self.key(request, variant)
+        turn = self._turns.setdefault(key, asyncio.Lock())
+        async with turn:  # a copy of this request waits here, and then finds the reply
+            if key in self._failed:
+                raise self._failed[key].with_traceback(None)
+            reply = self._forgotten.get(key) or self._ledger.find(key, request.max_tokens)
+            if reply:
+                self.cached += key not in self._used
+            else:
+                reply = await self._buy(request, key)
+            self._used.add(key)
+            return reply
+
+    async def _buy(self, request: Request, key: str) -> Reply:
+        try:
+            reply = await self._sender.send(request, key)
+        except (RowFailed, RowSkipped) as error:
+            self._failed[key] = type(error)(str(error))  # without the frames that hold the prompt
+            raise
+        self.calls += 1
+        self.watch.check_prompt_count(request, reply)
+        return reply
+
+    def stored_reply(self, request: Request, variant: object = 0) -> Reply | None:
+        return self._ledger.find(self.key(request, variant), request.max_tokens)
+
+    def forget(self, request: Request, variant: object = 0) -> None:
+        """Have the next command ask this anew. This one goes on using the reply."""
+        key = self.key(request, variant)
+        if reply := self._ledger.find(key, request.max_tokens):
+            self._forgotten[key] = reply
+            self._ledger.forget(key)
+
+    def check_cut_off(self, reply: Reply, question: Hashable = None) -> None:
+        """Count a reply that is of no use unless whole, and stop if too many are cut off."""
+        self.watch.count(question or object(), starved=reply.stop == "length")
+        self.stop_if_starved()
+
+    def stop_if_starved(self) -> None:
+        try:
+            if not self.model.allow_cut_off:
+                self.watch.stop_if_starved()
+        except Stopped as error:
+            self.stop(error)
+            raise
+
+    def added_to(self, details: Json) -> Json:
+        """A run's or a grading's details, with what this command saw of the server added."""
+        dropped = sorted(self.adapter.dropped.union(details.get("dropped", ())))
+        return {**self.watch.added_to(details), "dropped": dropped}
+
+    def count_tokens(self, text: str) -> int:
+        return self.adapter.count_tokens(text) or tokens.estimate(text)
+
+    def key(self, request: Request, variant: object) -> str:
+        """A hash of all that can change the reply, but for the token limit: see Calls.find."""
+        messages = [
+            (
+                message.role,
+                message.text,
+                [digest(image.data) for image in message.images],
+                [(call.id, call.name, call.arguments) for call in message.tool_calls],
+                message.reply_to and message.reply_to.id,
+                message.echo,
+            )
+            for message in request.messages
+        ]
+        tools = [(tool.name, tool.description, tool.parameters) for tool in request.tools]
+        sampling = (request.temperature, request.seed, request.stop, request.reasoning_effort)
+        mode = (request.web_search, request.completion, dict(request.params))
+        return digest((self.adapter.identity, self._salt, variant, messages, tools, sampling, mode))
+
+
+def set_reasoning_apart(reply: Reply) -> Reply:
+    """Move reasoning that came inside the text to its own field."""
+    reasoning, answer = split_thinking(reply.text)
+    if answer == reply.text:
+        return reply
+    # Some servers report a normal end although the reasoning never closed.
+    never_closed = not answer.strip() and reply.stop == "end" and "</" not in reply.text[-40:]
+    stop = "length" if never_closed and reasoning else reply.stop
+    return replace(reply, text=answer, reasoning=reply.reasoning or reasoning, stop=stop)

@@ -1,0 +1,168 @@
+"""The grade step: one answered row in, one Grade out, by rule or by the judge."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Literal
+
+from weaklink.engine import attachments
+from weaklink.engine.attachments import Attachments, Shown
+from weaklink.engine.caller import Caller
+from weaklink.engine.tool_loop import ToolLoop, uses_python
+from weaklink.errors import RowFailed, RowSkipped
+from weaklink.grading import checks
+from weaklink.grading.judge_prompts import judge_message
+from weaklink.grading.rules import grade_by_rule
+from weaklink.grading.verdicts import read_verdict
+from weaklink.models.base import Adapter
+from weaklink.records import Answer, Grade, Image, Item, Request, Row
+from weaklink.settings import Model
+from weaklink.store.blobs import Blobs
+from weaklink.tools.sandbox import NO_SANDBOX
+
+VERDICT_TRIES = 5
+JUDGE_SEED = 42  # with temperature 0, as in CrossEval
+MAX_TOKENS = {"rated": 4096, "known answer": 1536}
+DATA_PREVIEW_TOKENS = 4000  # of a data file: the model read it through code, not as a whole
+MOST_PLOTS = 8
+PLOT_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+TEST_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Who grades, and how."""
+
+    grader: Literal["auto", "rules", "judge"]
+    judge: Model | None = None
+    adapter: Adapter | None = None
+    references: int | None = None
+    template: str | None = None
+
+
+class Grader:
+    def __init__(
+        self,
+        scheme: Scheme,
+        caller: Caller | None,
+        files: Attachments,
+        made: Blobs,
+        tools: ToolLoop,
+    ) -> None:
+        self.caller = caller
+        self._scheme, self._files, self._made, self._tools = scheme, files, made, tools
+
+    async def grade(self, row: Row) -> Grade:
+        assert row.answer
+        try:
+            if checks.needs_sandbox(row.item):
+                return await self._run_tests(row.item, row.answer)
+            return self.by_rule(row.item, row.answer) or await self._by_judge(row.item, row.answer)
+        except (RowSkipped, RowFailed) as error:
+            return Grade(
+                None,
+                "rule" if row.item.check else "judge",
+                str(error),
+                problem="skipped" if isinstance(error, RowSkipped) else "judge_failed",
+            )
+
+    def always_judges(self, item: Item) -> bool:
+        return item.is_rated or self._scheme.grader == "judge"
+
+    def by_rule(self, item: Item, answer: Answer) -> Grade | None:
+        """None when it is for the judge to say."""
+        if item.check:
+            return checks.grade_check(item, answer.text)
+        if self.always_judges(item):
+            return None
+        grade = grade_by_rule(item, answer.text)
+        return grade if grade.sure or self.caller is None else None
+
+    def prepare(
+        self, item: Item, answer: Answer, attachment: bytes | None
+    ) -> tuple[Request, Shown]:
+        """The request for a verdict, and what it shows of the attachment."""
+        assert self.caller
+        plots = self._plots(answer) if item.is_rated else ()
+        request, shown = self._request(item, answer, Shown(), plots), Shown()
+        if attachment is None:
+            return request, shown
+        _, room = attachments.share_window(
+            self.caller, request.max_tokens, request.messages[0].text
+        )
+        if uses_python(item):
+            preview = attachments.show(
+                item, attachment, self.caller, min(room, DATA_PREVIEW_TOKENS)
+            )
+            shown = replace(preview, kept=None) if preview else shown
+        else:
+            shown = attachments.show(item, attachment, self.caller, room) or shown
+        if not (shown.text or shown.images):
+            shown = Shown(f"[A binary file, {PurePosixPath(item.attached_file or '').name}]")
+        return self._request(item, answer, shown, plots), shown
+
+    def _request(
+        self, item: Item, answer: Answer, shown: Shown, plots: tuple[Image, ...]
+    ) -> Request:
+        assert self.caller
+        notes = ["The first image came with the prompt."] if shown.images else []
+        if plots:
+            notes.append(f"The last {len(plots)} of the images were made by the response's code.")
+        message = judge_message(
+            item,
+            answer.text,
+            attachment_text=shown.text or None,
+            steps=answer.steps,
+            references=self._scheme.references,
+            template=self._scheme.template,
+            images_note=" ".join(notes),
+        )
+        return self.caller.request(
+            [replace(message, images=shown.images + plots)],
+            max_tokens=MAX_TOKENS["rated" if item.is_rated else "known answer"],
+            temperature=0,
+            seed=JUDGE_SEED,
+        )
+
+    def _plots(self, answer: Answer) -> tuple[Image, ...]:
+        assert self.caller
+        latest = {file.name: file.digest for step in answer.steps for file in step.files}
+        plots: list[Image] = []
+        for name, address in latest.items():
+            if name.lower().endswith(PLOT_SUFFIXES) and len(plots) < MOST_PLOTS:
+                try:
+                    plots.append(attachments.fit_for(self.caller, self._made.get(address)))
+                except RowFailed:
+                    continue  # a broken picture is the response's fault, and is judged as missing
+        return tuple(plots)
+
+    async def _by_judge(self, item: Item, answer: Answer) -> Grade:
+        judge = self.caller
+        assert judge
+        if item.is_rated and (item.attached_file or answer.steps):
+            data = await self._files.get(item) if item.attached_file else None
+            request, shown = await asyncio.to_thread(self.prepare, item, answer, data)
+        else:
+            request, shown = self.prepare(item, answer, None)
+
+        for attempt in range(VERDICT_TRIES):
+            # A new seed, or a server that honours it would give the same unreadable reply.
+            reply = await judge.call(replace(request, seed=JUDGE_SEED + attempt), attempt)
+            judge.check_cut_off(reply, (item.key, answer.text))
+            if reply.stop == "length":  # any score in it may be a draft
+                raise RowFailed("The judge's reply was cut off. Raise --judge-max-tokens.")
+            if grade := read_verdict(item, reply.text, answer.text):
+                return replace(grade, attachment_kept=shown.kept)
+        for attempt in range(VERDICT_TRIES):
+            judge.forget(replace(request, seed=JUDGE_SEED + attempt), attempt)
+        raise RowFailed(
+            f"The judge gave no readable verdict in {VERDICT_TRIES} tries. Repeat the command, or "
+            f"use another judge.\nIts last reply ended: {reply.text[-300:]}"
+        )
+
+    async def _run_tests(self, item: Item, answer: Answer) -> Grade:
+        if self._tools.sandbox is None:
+            raise RowSkipped(NO_SANDBOX)
+        program = checks.build_test_program(item, answer.text)
+        output = await self._tools.sandbox.run_program(program, seconds=TEST_SECONDS)
+        return checks.grade_test_output(item, output)

@@ -1,0 +1,68 @@
+"""Running asynchronous work from ordinary code."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Run to the end and return the result. Ctrl-C cancels the work, then is raised."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _run_on_own_thread(work)
+    return asyncio.run(work)
+
+
+def _run_on_own_thread(work: Coroutine[Any, Any, T]) -> T:
+    """A notebook's loop is busy running our caller, so the work gets another one."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def finish() -> T:
+        async def result() -> T:
+            return await task
+
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            return runner.run(result())
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(finish).result()
+        except KeyboardInterrupt:
+            with suppress(RuntimeError):  # the loop may have just closed
+                loop.call_soon_threadsafe(task.cancel)
+            raise
+
+
+async def for_each(
+    things: Iterable[T], worker: Callable[[T], Awaitable[None]], *, width: int
+) -> None:
+    """Work through `things` in order, `width` at a time.
+
+    After an error nothing new starts, but work under way finishes: its calls are being paid for.
+    """
+    waiting = iter(things)
+    errors: list[Exception] = []
+
+    async def take_turns() -> None:
+        try:
+            for thing in waiting:
+                if errors:
+                    return
+                await worker(thing)
+                await asyncio.sleep(0)  # work that never waits must still let Ctrl-C in
+        except Exception as error:
+            errors.append(error)
+
+    async with asyncio.TaskGroup() as group:
+        for _ in range(width):
+            group.create_task(take_turns())
+    if errors:
+        raise errors[0]

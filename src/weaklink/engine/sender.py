@@ -1,0 +1,137 @@
+"""Getting one reply from a model: pace, budget, retries, and booking what it cost."""
+
+import asyncio
+from contextlib import suppress
+
+from weaklink.engine import tokens
+from weaklink.engine.budget import Budget
+from weaklink.engine.pace import MinuteCap, Slots
+from weaklink.engine.retry import RetryPolicy, Tries
+from weaklink.errors import WeaklinkError
+from weaklink.models.base import Adapter, Fault
+from weaklink.models.prices import Price
+from weaklink.records import Reply, Request, Usage
+from weaklink.settings import Model
+from weaklink.store.calls import Calls, Payer
+
+# The first call goes alone, so that a wrong key or parameter is met once. A slow one is no sign
+# of either, so the rest wait only this long.
+FIRST_CALL_SECONDS = 2
+# A provider's search adds pages to the prompt, with no stated limit. A budget allows for this.
+SEARCH_ALLOWANCE = Usage(input=100_000, searches=10)
+
+
+class Sender:
+    def __init__(
+        self,
+        model: Model,
+        adapter: Adapter,
+        price: Price | None,
+        *,
+        who: str,
+        payer: Payer,
+        ledger: Calls,
+        budget: Budget,
+    ) -> None:
+        self._adapter, self._price = adapter, price
+        self._payer, self._ledger, self._budget = payer, ledger, budget
+        self.concurrency = model.concurrency or adapter.default_concurrency
+        self._slots = Slots(self.concurrency)
+        self._policy = RetryPolicy(model, adapter, who)
+        self._timeout = None if adapter.in_process else model.timeout
+        self._requests = MinuteCap(model.requests_per_minute) if model.requests_per_minute else None
+        self._tokens = MinuteCap(model.tokens_per_minute) if model.tokens_per_minute else None
+        self._in_line = asyncio.Lock()
+        self._has_started, self._first_is_back = adapter.in_process, asyncio.Event()
+        self._worst_surprise = 0.0  # the most that a call has cost beyond its reckoned ceiling
+        self._stopped_by: WeaklinkError | None = None
+        self._stopping = asyncio.Event()
+
+    def stop(self, error: WeaklinkError) -> None:
+        """Let calls under way finish, and raise `error` from all others."""
+        self._stopped_by = self._stopped_by or error
+        self._stopping.set()
+
+    async def send(self, request: Request, key: str) -> Reply:
+        """The reply, already stored under `key`."""
+        await self._let_the_first_call_go_alone()
+        tries = Tries()
+        try:
+            while True:
+                async with self._slots:
+                    tries.dropped_seen = len(self._adapter.dropped)
+                    try:
+                        return await self._attempt(request, key)
+                    except Fault as fault:
+                        self._slots.record(rate_limited=fault.kind == "rate_limit")
+                        wait = self._policy.wait_after(fault, tries)
+                await self._pause(wait)  # outside the slot, which others can use meanwhile
+        except WeaklinkError as error:
+            self.stop(error)
+            raise
+        finally:
+            self._first_is_back.set()
+
+    async def _let_the_first_call_go_alone(self) -> None:
+        if not self._has_started:
+            self._has_started = True
+            asyncio.get_running_loop().call_later(FIRST_CALL_SECONDS, self._first_is_back.set)
+        elif not self._adapter.in_process:
+            await self._first_is_back.wait()
+
+    async def _attempt(self, request: Request, key: str) -> Reply:
+        expected_tokens = await self._wait_for_caps(request)
+        ceiling = self._ceiling(request)
+        reserved, charge = (ceiling or 0) + self._worst_surprise, None
+        await self._budget.reserve(reserved)
+        try:
+            self._raise_if_stopped()
+            reply = await self._generate(request)
+            cost = self._price.cost(reply.usage) if self._price and reply.usage else None
+            charge = ceiling if cost is None else cost
+            self._ledger.add(key, request.max_tokens, reply, self._payer, cost=cost, charge=charge)
+        finally:
+            self._budget.settle(reserved, charge or 0)
+        self._worst_surprise = max(self._worst_surprise, (charge or 0) - (ceiling or 0))
+        if self._tokens and expected_tokens and reply.usage:
+            self._tokens.correct(expected_tokens, reply.usage.input + reply.usage.output)
+        self._slots.record(rate_limited=False)
+        self._policy.succeeded()
+        return reply
+
+    async def _generate(self, request: Request) -> Reply:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await self._adapter.generate(request)
+        except TimeoutError:
+            raise Fault("transient", f"no reply within --timeout {self._timeout} s") from None
+
+    def _ceiling(self, request: Request) -> float | None:
+        """The most that this call can cost."""
+        if self._price is None:
+            return None
+        extra = SEARCH_ALLOWANCE if request.web_search else Usage()
+        most_input = tokens.input_range(request)[1] + extra.input
+        return self._price.cost(Usage(most_input, request.max_tokens, searches=extra.searches))
+
+    async def _wait_for_caps(self, request: Request) -> list[float] | None:
+        """Returns the token cap's record of this call, to be corrected by the reply."""
+        self._raise_if_stopped()
+        if not (self._requests or self._tokens):
+            return None
+        prompt = sum(tokens.estimate(message.text) for message in request.messages)
+        wanted = [(self._requests, 1), (self._tokens, prompt + request.max_tokens)]
+        async with self._in_line:
+            while wait := max(cap.wait_for(amount) for cap, amount in wanted if cap):
+                await self._pause(min(wait, 0.05))  # a reply may shorten the wait
+            return [cap.take(amount) if cap else None for cap, amount in wanted][1]
+
+    async def _pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._stopping.wait()
+        self._raise_if_stopped()
+
+    def _raise_if_stopped(self) -> None:
+        if self._stopped_by:
+            raise self._stopped_by

@@ -1,0 +1,65 @@
+"""Signs in a model's replies that its score would mislead."""
+
+import logging
+from collections.abc import Hashable
+
+from weaklink.errors import Stopped
+from weaklink.records import Json, Reply, Request
+
+log = logging.getLogger(__name__)
+
+# "More than a few" replies with no answer in them: both this many, and this share.
+STARVED_COUNT, STARVED_SHARE = 5, 0.02
+# No tokenizer averages this many characters a token on a long text, so the server cut it.
+CHARACTERS_PER_TOKEN_IF_CUT, LONG_TEXT = 7.5, 2000
+
+
+class Watch:
+    def __init__(self, who: str, role: str) -> None:
+        self._who, self._role = who, role
+        self._prefix = "--judge-" if role == "judge" else "--"
+        self._model_ids: set[str] = set()
+        self._short_counts = 0
+        self._questions: set[Hashable] = set()
+        self._starved: set[Hashable] = set()
+
+    def saw(self, reply: Reply) -> None:
+        if reply.model_id:
+            self._model_ids.add(reply.model_id)
+
+    def check_prompt_count(self, request: Request, reply: Reply) -> None:
+        counted = reply.usage.input if reply.usage else 0
+        most = max(counted * CHARACTERS_PER_TOKEN_IF_CUT, LONG_TEXT)
+        if not counted or sum(len(message.text) for message in request.messages) <= most:
+            return
+        # Runs of spaces cost next to nothing, so they are not evidence.
+        sent = sum(len(" ".join(message.text.split())) for message in request.messages)
+        self._short_counts += sent > most
+        if sent > most and self._short_counts == 1:
+            log.warning(
+                "%s counted %d prompt tokens where about %d were sent, so its server may be "
+                "cutting prompts. Raise the server's context length, or set %scontext-tokens.",
+                *(self._who, counted, sent // 4, self._prefix),
+            )
+
+    def count(self, question: Hashable, *, starved: bool) -> None:
+        self._questions.add(question)
+        if starved:
+            self._starved.add(question)
+
+    def stop_if_starved(self) -> None:
+        starved, seen = len(self._starved), len(self._questions)
+        if starved >= max(STARVED_COUNT, STARVED_SHARE * seen):
+            or_accept = " To go on as it is, add --allow-cut-off." if self._role == "answer" else ""
+            raise Stopped(
+                f"{self._who} used up its token limit before it had answered in {starved} of "
+                f"{seen} replies, which would pass for weakness. Repeat the command with a higher "
+                f"{self._prefix}max-tokens: replies that finished are kept.{or_accept}"
+            )
+
+    def added_to(self, details: Json) -> Json:
+        return {
+            **details,
+            "model_ids": sorted(self._model_ids.union(details.get("model_ids", ()))),
+            "short_prompt_counts": details.get("short_prompt_counts", 0) + self._short_counts,
+        }

@@ -1,0 +1,66 @@
+"""Records as JSON text. Fields at their defaults are left out, so new fields need no migration."""
+
+import json
+from dataclasses import fields
+from functools import cache
+from typing import Any
+
+from weaklink.records import (
+    Answer,
+    Grade,
+    Item,
+    Json,
+    Reference,
+    Reply,
+    Review,
+    Step,
+    StoredFile,
+    ToolCall,
+    Usage,
+)
+
+
+@cache
+def _defaults(kind: type) -> tuple[tuple[str, Any], ...]:
+    return tuple((field.name, field.default) for field in fields(kind))
+
+
+def _set_fields(record: Any) -> Json:
+    kind: type = type(record)
+    values = ((name, getattr(record, name), default) for name, default in _defaults(kind))
+    return {name: value for name, value, default in values if value != default}
+
+
+# ASCII output keeps the lone surrogates that some servers send, which SQLite would refuse.
+encode = json.JSONEncoder(default=_set_fields, separators=(",", ":")).encode
+
+
+def decode_item(text: str) -> Item:
+    data = json.loads(text)
+    for name in data.keys() & {"messages", "options", "target", "tools", "parts"}:
+        data[name] = tuple(data[name])
+    data["references"] = tuple(
+        Reference(one["response"], tuple(Review(**review) for review in one.get("reviews", ())))
+        for one in data.get("references", ())
+    )
+    return Item(**data)
+
+
+def decode_reply(text: str) -> Reply:
+    data = json.loads(text)
+    data["tool_calls"] = tuple(ToolCall(**call) for call in data.get("tool_calls", ()))
+    data["usage"] = Usage(**data["usage"]) if "usage" in data else None
+    return Reply(**data)
+
+
+def decode_answer(text: str) -> Answer:
+    data = json.loads(text)
+    data["steps"] = tuple(
+        Step(**{**step, "files": tuple(StoredFile(**file) for file in step.get("files", ()))})
+        for step in data.get("steps", ())
+    )
+    return Answer(**data)
+
+
+def decode_grade(text: str) -> Grade:
+    return Grade(**json.loads(text))

@@ -1,0 +1,115 @@
+"""The SQLite connection: opening, migrating, transactions, and its errors in plain words."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from weaklink.errors import Stopped, WeaklinkError
+from weaklink.store.migrations import MIGRATIONS
+
+BUSY_SECONDS = 60
+
+
+class Database:
+    def __init__(self, path: Path | None) -> None:
+        """Open the file, or with no path a database in memory."""
+        self._path = path
+        try:
+            self._connection = sqlite3.connect(
+                path or ":memory:",
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                # In a notebook the work moves to another thread, while the caller's one waits.
+                check_same_thread=False,
+            )
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        """Run one statement. Outside a transaction it commits at once."""
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        self.query("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.query("COMMIT")
+        except BaseException:
+            self._connection.rollback()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _prepare(self) -> None:
+        self.query("PRAGMA foreign_keys = ON")
+        # With WAL, a commit survives a killed process; only a power cut can undo the last few.
+        self.query("PRAGMA synchronous = NORMAL")
+        if not self._migrations_due():
+            return
+        self._turn_on_wal()
+        with self.transaction():
+            for statements in self._migrations_due():  # another process may have got there first
+                for statement in statements:
+                    self.query(statement)
+            self.query(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _migrations_due(self) -> Sequence[Sequence[str]]:
+        version: int = self.query("PRAGMA user_version")[0][0]
+        if version > len(MIGRATIONS):
+            raise WeaklinkError(
+                f"{self._path} has format {version}, and this weaklink reads up to "
+                f"{len(MIGRATIONS)}. Upgrade weaklink, or use another --store."
+            )
+        return MIGRATIONS[version:]
+
+    def _turn_on_wal(self) -> None:
+        # SQLite does not wait for a lock on this one statement.
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.Error as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise self._explain(error) from error
+                time.sleep(0.05)
+
+    def _explain(self, error: sqlite3.Error) -> WeaklinkError:
+        match _code(error):
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return disk_full(self._path, error)
+            case sqlite3.SQLITE_BUSY:
+                return Stopped(f"Another program keeps {self._path} locked. End it and try again.")
+        return WeaklinkError(
+            f"Cannot use the store {self._path}: {error}. Check it, or choose another with --store."
+        )
+
+
+def disk_full(path: Path | None, cause: object) -> Stopped:
+    return Stopped(
+        f"Cannot write to {path}: the disk is full or failing ({cause}). The store is intact; "
+        "free some space and repeat the command."
+    )
+
+
+def _code(error: sqlite3.Error) -> int:
+    """The primary result code, without the extended part."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,0 +1,62 @@
+"""The database's format. Its version is the number of migrations applied.
+
+Never change a released migration: add one. Columns named for a record hold it as JSON.
+"""
+
+FIRST_TABLES = (
+    """CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL UNIQUE,
+        suite TEXT NOT NULL,
+        suite_hash TEXT NOT NULL,
+        model TEXT NOT NULL,
+        settings TEXT NOT NULL,
+        details TEXT NOT NULL,
+        version TEXT NOT NULL,
+        created TEXT NOT NULL
+    )""",
+    "CREATE TABLE items (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, item TEXT NOT NULL)",
+    """CREATE TABLE rows (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        position INTEGER NOT NULL,
+        repeat INTEGER NOT NULL,
+        item INTEGER NOT NULL REFERENCES items,
+        answer TEXT,
+        PRIMARY KEY (run, number)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE gradings (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        grader TEXT NOT NULL,
+        judge TEXT,
+        settings TEXT NOT NULL,
+        details TEXT NOT NULL,
+        recency INTEGER NOT NULL,  -- highest on the run's latest grading
+        UNIQUE (run, number)
+    )""",
+    """CREATE TABLE grades (
+        grading INTEGER NOT NULL REFERENCES gradings ON DELETE CASCADE,
+        row INTEGER NOT NULL,  -- rows.number
+        grade TEXT NOT NULL,
+        PRIMARY KEY (grading, row)
+    ) WITHOUT ROWID""",
+    # Both the cache and the ledger, so that no reply is kept without its cost.
+    """CREATE TABLE calls (
+        id INTEGER PRIMARY KEY,
+        key TEXT,  -- null once the reply must not be served again
+        max_tokens INTEGER NOT NULL,
+        reply TEXT NOT NULL,
+        account TEXT NOT NULL,  -- the run or job that paid
+        role TEXT NOT NULL,
+        model TEXT NOT NULL,
+        cost_usd REAL,  -- null when the price or the token counts are unknown
+        charge_usd REAL  -- what a budget counts: the cost, or else the most it can have been
+    )""",
+    "CREATE INDEX calls_by_key ON calls (key)",
+    "CREATE INDEX calls_by_account ON calls (account)",
+    "CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [FIRST_TABLES]

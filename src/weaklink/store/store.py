@@ -1,0 +1,246 @@
+"""Runs, their rows and their gradings."""
+
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from weaklink.errors import WeaklinkError, unknown_name
+from weaklink.records import Grading, Item, Json, Result, Row, Run, digest
+from weaklink.settings import StrPath
+from weaklink.store.blobs import Blobs
+from weaklink.store.calls import Calls
+from weaklink.store.codec import decode_answer, decode_grade, decode_item, encode
+from weaklink.store.database import Database
+from weaklink.version import __version__
+
+log = logging.getLogger(__name__)
+
+DATABASE_NAME = "weaklink.sqlite"
+
+
+class Store:
+    def __init__(self, folder: Path, database: Database) -> None:
+        self.folder = folder
+        self.files = Blobs(folder / "files")
+        self.calls = Calls(database)
+        self.transaction = database.transaction
+        self._db = database
+
+    @classmethod
+    def open(cls, folder: StrPath | None = None, *, create: bool = False) -> Self:
+        """Without `create`, a store that does not exist reads as empty and leaves no trace."""
+        path = Path(folder or os.environ.get("WEAKLINK_STORE") or ".weaklink").expanduser()
+        if path.is_file():
+            raise WeaklinkError(f"A store is a folder, and {path} is a file. Change --store.")
+        if create:
+            path.mkdir(parents=True, exist_ok=True)
+        file = path / DATABASE_NAME
+        return cls(path, Database(file if create or file.exists() else None))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    @contextmanager
+    def turn_at(self, job: str) -> Iterator[None]:
+        """Wait for any other process on this very job, whose calls would be bought twice."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / "locks" / job)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.info("Another process is working on this run. Waiting for it to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    # Runs
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        return [_run(*columns) for columns in self._db.query("SELECT * FROM runs ORDER BY id")]
+
+    def run(self, name: str) -> Run:
+        runs = {run.name: run for run in self.runs()}
+        if not runs:
+            raise WeaklinkError(
+                f"There is no run {name!r}: the store {self.folder} is empty. "
+                "Make one with `weaklink run`, or choose another --store."
+            )
+        if name not in runs:
+            raise unknown_name("run", name, runs)
+        return runs[name]
+
+    def add_run(
+        self, name: str, suite: str, suite_hash: str, model: str, settings: Json, details: Json
+    ) -> Run:
+        created = datetime.now(UTC).isoformat(timespec="seconds")
+        sql = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *"
+        values = (name, suite, suite_hash, model, encode(settings), encode(details))
+        return _run(*self._db.query(sql, *values, __version__, created)[0])
+
+    def update_run(self, run: Run, **changes: Any) -> Run:
+        """Change its name, suite_hash or details."""
+        run = replace(run, **changes)
+        sql = "UPDATE runs SET name = ?, suite_hash = ?, details = ? WHERE id = ?"
+        self._db.query(sql, run.name, run.suite_hash, encode(run.details), run.id)
+        return run
+
+    def holds_nothing(self, run: Run) -> bool:
+        """True when the run has bought no reply and has no answer."""
+        return not self._db.query(
+            "SELECT 1 FROM calls WHERE account = ? UNION ALL SELECT 1 FROM rows WHERE run = ? "
+            "AND answer IS NOT NULL AND json_extract(answer, '$.problem') IS NULL LIMIT 1",
+            *(run.account, run.id),
+        )
+
+    def delete_run(self, run: Run) -> None:
+        self._db.query("DELETE FROM runs WHERE id = ?", run.id)
+
+    # Rows
+
+    def add_rows(self, run: Run, rows: Iterable[Row]) -> None:
+        with self.transaction():
+            for row in rows:
+                answer = row.answer and encode(row.answer)
+                values = (run.id, row.number, row.position, row.repeat, self._item_id(row.item))
+                self._db.query("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", *values, answer)
+
+    def count_rows(self, run: Run) -> int:
+        return int(self._db.query("SELECT count(*) FROM rows WHERE run = ?", run.id)[0][0])
+
+    def _item_id(self, item: Item) -> int:
+        text = encode(item)
+        address = digest(text.encode())
+        found = self._db.query("SELECT id FROM items WHERE hash = ?", address) or self._db.query(
+            "INSERT INTO items VALUES (NULL, ?, ?) RETURNING id", address, text
+        )
+        return int(found[0][0])
+
+    def rows(
+        self, run: Run, grading: Grading | None, items: Sequence[Item] | None = None
+    ) -> list[Row]:
+        """In the order of work. A caller that holds the suite's items saves a second copy."""
+        if items is None:
+            sql = "SELECT id, item FROM items WHERE id IN (SELECT item FROM rows WHERE run = ?)"
+            stored = {item: decode_item(text) for item, text in self._db.query(sql, run.id)}
+        return [
+            Row(
+                number,
+                position,
+                stored[item] if items is None else items[position],
+                repeat,
+                answer and decode_answer(answer),
+                grade and decode_grade(grade),
+            )
+            for number, position, item, repeat, answer, grade in self._db.query(
+                "SELECT number, position, item, repeat, answer, grade FROM rows "
+                "LEFT JOIN grades ON grading = ? AND row = number WHERE run = ? ORDER BY number",
+                *(grading and grading.id, run.id),
+            )
+        ]
+
+    def save_answer(self, run: Run, row: Row) -> None:
+        sql = "UPDATE rows SET answer = ? WHERE run = ? AND number = ?"
+        self._db.query(sql, row.answer and encode(row.answer), run.id, row.number)
+
+    def reopen(self, run: Run, row: Row) -> None:
+        """Take back a row's answer, and with it every grade that the answer was given."""
+        row.answer = row.grade = None
+        gradings = "SELECT id FROM gradings WHERE run = ?"
+        sql = f"DELETE FROM grades WHERE row = ? AND grading IN ({gradings})"
+        with self.transaction():
+            self.save_answer(run, row)
+            self._db.query(sql, row.number, run.id)
+
+    def save_grade(self, grading: Grading, row: Row) -> None:
+        sql = "INSERT OR REPLACE INTO grades VALUES (?, ?, ?)"
+        self._db.query(sql, grading.id, row.number, encode(row.grade))
+
+    # Gradings
+
+    def gradings(self, run: Run) -> list[Grading]:
+        """The latest last."""
+        sql = f"SELECT {_GRADING} FROM gradings WHERE run = ? ORDER BY recency"
+        return [_grading(*columns) for columns in self._db.query(sql, run.id)]
+
+    def use_grading(self, run: Run, grader: str, judge: str | None, settings: Json) -> Grading:
+        """Find or add the grading made this way, and make it the run's latest."""
+        with self.transaction():
+            known = self.gradings(run)
+            wanted = (grader, judge, settings)
+            same = [one for one in known if (one.grader, one.judge, one.settings) == wanted]
+            number = same[0].number if same else max((one.number for one in known), default=0) + 1
+            self._db.query(
+                "INSERT INTO gradings VALUES (NULL, ?1, ?2, ?3, ?4, ?5, '{}', "
+                "(SELECT coalesce(max(recency), 0) + 1 FROM gradings WHERE run = ?1)) "
+                "ON CONFLICT (run, number) DO UPDATE SET recency = excluded.recency",
+                *(run.id, number, grader, judge, encode(settings)),
+            )
+            return self.gradings(run)[-1]
+
+    def update_grading(self, grading: Grading, details: Json) -> Grading:
+        self._db.query("UPDATE gradings SET details = ? WHERE id = ?", encode(details), grading.id)
+        return replace(grading, details=details)
+
+    def delete_grading(self, grading: Grading) -> None:
+        self._db.query("DELETE FROM gradings WHERE id = ?", grading.id)
+
+    def result(self, name: str, grading: int | None = None) -> Result:
+        """A run under its latest grading, or under the one with this number."""
+        run = self.run(name)
+        known = {one.number: one for one in self.gradings(run)}
+        if grading is not None and grading not in known:
+            numbers = ", ".join(map(str, sorted(known))) or "none"
+            raise WeaklinkError(f"Run {name!r} has no grading {grading}. It has: {numbers}.")
+        chosen = known[grading] if grading else next(reversed(known.values()), None)
+        rows = sorted(self.rows(run, chosen), key=lambda row: (row.position, row.repeat))
+        return Result(run, chosen, rows)
+
+    # Attachments, and other work that is worth doing only once
+
+    def recall(self, key: str) -> Any:
+        found = self._db.query("SELECT value FROM memos WHERE key = ?", key)
+        return json.loads(found[0][0]) if found else None
+
+    def remember(self, key: str, value: object) -> None:
+        self._db.query("INSERT OR REPLACE INTO memos VALUES (?, ?)", key, encode(value))
+
+    def attachment(self, run: Run, item: Item) -> bytes | None:
+        """The item's attachment, if it has been fetched."""
+        address = item.attached_file and self.recall(_attachment_key(run, item.attached_file))
+        return self.files.get(address) if address else None
+
+    def keep_attachment(self, run: Run, reference: str, data: bytes) -> None:
+        self.remember(_attachment_key(run, reference), self.files.put(data))
+
+
+def _attachment_key(run: Run, reference: str) -> str:
+    # A URL names the same file in every run. A relative path does not.
+    scope = "" if "://" in reference else run.id
+    return f"attachment:{digest([scope, reference])}"
+
+
+def _run(*columns: Any) -> Run:
+    number, name, suite, suite_hash, model, settings, details, version, created = columns
+    settings, details = json.loads(settings), json.loads(details)
+    return Run(number, name, suite, suite_hash, model, settings, details, version, created)
+
+
+_GRADING = "id, number, grader, judge, settings, details"
+
+
+def _grading(*columns: Any) -> Grading:
+    row_id, number, grader, judge, settings, details = columns
+    return Grading(row_id, number, grader, judge, json.loads(settings), json.loads(details))

@@ -1,0 +1,36 @@
+"""Finding a suite by the name that a user gives."""
+
+from importlib import import_module
+from pathlib import Path
+
+from weaklink.errors import WeaklinkError, unknown_name
+from weaklink.settings import StrPath
+from weaklink.suites import item_files
+from weaklink.suites.base import Suite
+
+# Each is `module:function` in this package: function(version, data) gives the Suite.
+BUILT_IN = {
+    "mixeval": "mixeval:load",
+    "mixeval-hard": "mixeval:load_hard",
+    "crosseval": "crosseval:load",
+    "chain": "chain:load",
+}
+
+
+def load_suite(suite: StrPath | Suite, *, data: StrPath | None = None) -> Suite:
+    """A built-in suite, `name` or `name@version`, or else an item file."""
+    if isinstance(suite, Suite):
+        return suite
+    name, _, version = str(suite).partition("@")
+    if name in BUILT_IN:
+        module, function = BUILT_IN[name].split(":")
+        load = getattr(import_module(f"weaklink.suites.{module}"), function)
+        loaded: Suite = load(version or None, None if data is None else Path(data))
+        return loaded
+
+    path = Path(suite)
+    if not path.exists() and not path.suffix and len(path.parts) == 1:
+        raise WeaklinkError(f"{unknown_name('suite', name, BUILT_IN)} Or give an item file's path.")
+    if data is not None:
+        raise WeaklinkError(f"--data is for built-in suites, and {path} is a file. Leave it out.")
+    return item_files.load(path)
