@@ -56,7 +56,7 @@ def import_answers(
     joined = None if suite is None else load_suite(suite, data=data)
     found = gather(given, suite=joined, response=response, model=model, recorded=recorded)
     with Store.open(store) as opened:
-        answers = [answer and _without_lost_files(answer, opened) for answer in found.answers]
+        answers = [answer and without_lost_files(answer, opened) for answer in found.answers]
     return adopt(
         found.suite,
         answers,
@@ -76,7 +76,7 @@ def import_answers(
     )
 
 
-def _without_lost_files(answer: Answer, store: Store) -> Answer:
+def without_lost_files(answer: Answer, store: Store) -> Answer:
     """An export names the files that the model's code made, but they stay in their own store."""
 
     def kept(step: Step) -> Step:

@@ -13,6 +13,7 @@ SHIELD = "'\u2060"
 _NEEDS_SHIELD = re.compile(rf"[\t\r]|\s*[-=+@＝＋－＠]|\s+\Z|{SHIELD}")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MISSING = ("", "-", "–", "—")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
 _TRUTH = {"true": 1.0, "false": 0.0}
 _IGNORED_IN_NAMES = re.compile(r"[\s_\-\ufeff\u200b]+")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f\u2009'’](?=\d{3}(?!\d))")
@@ -40,7 +41,9 @@ def cell_text(value: Any) -> str | None:
         return value if value and not value.isspace() else None
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return None
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+    if type(value) is int or (
+        isinstance(value, float) and value.is_integer() and abs(value) < 1e16
+    ):
         return str(int(value))
     return json.dumps(value, ensure_ascii=False)
 
@@ -49,7 +52,7 @@ def without_nan(value: Any) -> Any:
     """The value with null for the numbers that JSON cannot hold."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [without_nan(part) for part in value]
     if isinstance(value, dict):
         return {key: without_nan(part) for key, part in value.items()}
@@ -84,7 +87,7 @@ def decimal_marks(values: Iterable[Any]) -> set[str]:
 
 
 def _bare(text: str) -> str:
-    text = text.strip().removesuffix("%").rstrip().replace("−", "-")
+    text = text.translate(_FULL_WIDTH).strip().removesuffix("%").rstrip().replace("−", "-")
     return _SPACED_THOUSANDS.sub("", text)
 
 

@@ -116,7 +116,7 @@ class _Transfer(urllib.request.AbstractHTTPHandler):
             connection._create_connection = self._connect  # type: ignore[attr-defined]
             return connection
 
-        return self.do_open(make_connection, request)  # type: ignore[arg-type]
+        return self.do_open(make_connection, request)
 
     https_open = http_open
     http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_

@@ -1,14 +1,19 @@
 """From rows of cells, as text files and workbooks hold them, to named columns."""
 
+import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from weaklink.errors import WeaklinkError
 from weaklink.files import limits
-from weaklink.files.cells import name_key
+from weaklink.files.cells import cell_number, name_key
+
+log = logging.getLogger(__name__)
 
 HEADER_SEARCH_ROWS = 30
 CUT_SHORT = "%s, line %d: the file ends in the middle of this record, so it was left out."
@@ -67,6 +72,12 @@ def to_records(lines: Sequence[Line], name: str, unit: str) -> Records:
     for _, cells in lines:
         cells += [None] * (width - len(cells))
 
+    if len(body) > 2 and _is_total(body[-1][1], [cells for _, cells in body[:-1]]):
+        log.warning(
+            "%s, %s %d sums up the rows above, so it was left out.", name, unit, body[-1][0]
+        )
+        body.pop()
+
     columns: dict[str, int] = {}
     for position, cell in enumerate(header):
         title = "" if cell is None else str(cell).strip()
@@ -85,6 +96,20 @@ def to_records(lines: Sequence[Line], name: str, unit: str) -> Records:
 
 def _names_in(cells: Sequence[Any]) -> set[str]:
     return {name_key(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200}
+
+
+def _is_total(last: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
+    """Whether a row is labelled as a total or an average, and some column bears that out."""
+    if not re.fullmatch(r"(?i)(grand )?total|sum|average|mean", str(last[0]).strip(" :")):
+        return False
+    for position in range(1, len(last)):
+        with suppress(ValueError):
+            *numbers, claimed = (cell_number(row[position], ".") for row in (*above, last))
+            known = [number for number in numbers if number is not None]
+            sums = (sum(known), sum(known) / len(known)) if known else ()
+            if claimed and any(math.isclose(claimed, one, rel_tol=0.01) for one in sums):
+                return True
+    return False
 
 
 def _holds_nothing(values: Sequence[Any], *, is_first: bool) -> bool:

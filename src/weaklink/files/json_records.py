@@ -13,7 +13,7 @@ from weaklink.files.grid import CUT_SHORT, Records, check_cells
 
 log = logging.getLogger(__name__)
 
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff,\x1a\x1e]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff,\x1a\x1e]++|(?://|#).*)*+")  # comments too
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 _DECODER = json.JSONDecoder()
@@ -160,7 +160,7 @@ def _one_spelling(keys: list[str], rows: list[dict[str, Any]]) -> dict[str, str]
     spellings: dict[str, list[str]] = {}
     for key in keys:
         spellings.setdefault(name_key(key), []).append(key)
-    renamed = {}
+    renamed: dict[str, str] = {}
     for group in spellings.values():
         if len(group) == 1 or all(len(row.keys() & group) < 2 for row in rows):
             renamed |= {key: group[0].strip() for key in group if key != group[0].strip()}

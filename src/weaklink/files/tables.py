@@ -129,6 +129,8 @@ def _table_text(data: bytes, name: str) -> str:
     text = decode(data, name)
     if not text or text.isspace():
         raise WeaklinkError(f"{name} is empty.")
+    if text.startswith("```") and text.rstrip().endswith("\n```"):  # as pasted from a chat
+        return text[text.index("\n") :].rstrip().removesuffix("```")
     return text
 
 

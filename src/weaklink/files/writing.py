@@ -122,8 +122,10 @@ def _csv_line(cells: Sequence[Any], delimiter: str) -> bytes:
     # A spreadsheet may split at a separator other than ours, and find a formula behind it.
     risky = any(mark in text for text in texts for mark in ";,\t" if mark != delimiter)
     line = io.StringIO()
-    quoting = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
-    csv.writer(line, delimiter=delimiter, quoting=quoting).writerow(texts)
+    writer = csv.writer(
+        line, delimiter=delimiter, quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
+    )
+    writer.writerow(texts)
     return line.getvalue().encode(errors="replace")
 
 

@@ -70,7 +70,7 @@ def gather(
     else:
         pairs = _join(entries, suite)
 
-    answers = [entry and entry.file.reader.answer(entry.row) for _, entry in pairs]
+    answers = [entry.file.reader.answer(entry.row) if entry else None for _, entry in pairs]
     if not any(answers):
         raise WeaklinkError(f"{paths[0]} holds no answers: every response is blank.")
     grades = [
@@ -117,9 +117,10 @@ def _files_in(folder: Path, model: str | None, recorded: bool) -> list[Path]:
         )
         return [path for path in tables if path.name.lower().endswith(TABLE_ENDINGS)]
     places = {path: place for path, place in places.items() if place.model == model} or places
-    runs = sorted({str(path.parent) for path in places})
+    runs = sorted({path.parent for path in places})
     if len(runs) > 1:
-        raise WeaklinkError(f"{folder} holds {len(runs)} runs. Import one: {some_of(runs, 20)}.")
+        choices = some_of((str(run.relative_to(folder)) for run in runs), 20)
+        raise WeaklinkError(f"{folder} holds {len(runs)} runs. Name one's folder: {choices}.")
     judges = sorted({place.judge or "" for place in places.values() if place.has_verdicts})
     if recorded and len(judges) > 1:
         verdicts = some_of((str(path) for path in places if places[path].has_verdicts), 20)

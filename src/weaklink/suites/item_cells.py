@@ -12,6 +12,7 @@ from weaklink.files.cells import cell_text
 from weaklink.files.json_records import parse_cell
 from weaklink.records import Json
 
+_CONTAINERS = (list, dict)
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 _LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
@@ -20,11 +21,13 @@ _PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})\s*(?:,\s*)?)+\]")
 
 
 def is_blank(cell: Any) -> bool:
-    return not cell if isinstance(cell, list | dict) else cell_text(cell) is None
+    if isinstance(cell, str):
+        return not cell or cell.isspace()
+    return not cell if isinstance(cell, _CONTAINERS) else cell_text(cell) is None
 
 
 def plain_text(cell: Any, field: str) -> str | None:
-    if isinstance(cell, list | dict):
+    if isinstance(cell, _CONTAINERS):
         raise WeaklinkError(f"`{field}` must be text, not a list or an object.")
     return cell_text(cell)
 
@@ -45,6 +48,8 @@ def structured(cell: Any, field: str) -> Any:
 
 def read_texts(cell: Any, field: str) -> tuple[str, ...]:
     parts = structured(cell, field)
+    if isinstance(parts, list) and set(map(type, parts)) == {str}:
+        return tuple(parts)
     if not isinstance(parts, list) or not all(map(_is_scalar, parts)):
         raise WeaklinkError(f'`{field}` must be a list of texts, such as ["first", "second"].')
     return tuple(part if isinstance(part, str) else cell_text(part) or "" for part in parts)
@@ -62,6 +67,8 @@ def read_options(cell: Any) -> tuple[str, ...]:
 
 def read_choice(cell: Any, options: tuple[str, ...]) -> tuple[str, ...]:
     """The letters of the right options."""
+    if isinstance(cell, str) and len(cell) == 1 and cell in ascii_uppercase[: len(options)]:
+        return (cell,)
     if isinstance(cell, str) and cell.lstrip().startswith("[") and cell not in options:
         cell = structured(cell, "target")
     parts = cell if isinstance(cell, list) else [cell_text(cell) or ""]
@@ -96,9 +103,7 @@ def _letter(target: Any, options: tuple[str, ...]) -> str:
 def read_answers(cell: Any) -> tuple[str, ...]:
     """The accepted answers of a free-form item."""
     parts = cell if isinstance(cell, list) else [cell]
-    if any(isinstance(part, list | dict) for part in parts):
-        raise WeaklinkError("`target` must be a text, a number or a list of them.")
-    return tuple(text for part in parts if (text := cell_text(part)) is not None)
+    return tuple(filter(None, [plain_text(part, "target") for part in parts]))
 
 
 def split_listed_answers(cells: list[Any]) -> tuple[list[Any], list[int]]:
@@ -136,7 +141,7 @@ def _python_list(text: str) -> list[str] | None:
 
 
 def _is_scalar(value: Any) -> bool:
-    return isinstance(value, str | int | float)
+    return isinstance(value, (str, int, float))
 
 
 def _has_text(parts: Iterable[Any]) -> bool:

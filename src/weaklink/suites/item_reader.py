@@ -65,6 +65,7 @@ class _ItemReader:
         taken = {*self._columns.values(), *self._references.names, *ignore}
         taken.update(self._mixeval_columns())
         self._extra = [column for column in table.columns if column not in taken]
+        self._columns.pop("id", None)
         self._answers = self._free_form_targets()
         # A file of graded items, such as a user's quiz, keeps its own lower case.
         is_crosseval = self._references.names or not {"target", "check"} & set(self._columns)

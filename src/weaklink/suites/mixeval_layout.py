@@ -155,6 +155,7 @@ def _result_keys(row: Row, has_verdicts: bool, about: Json) -> Json:
 def _scores(result: Result) -> dict[str, float]:
     groups: dict[str, list[float]] = {"overall": []}
     for row in result.graded:
-        for name in {"overall", row.item.source or "overall"}:
-            groups.setdefault(name, []).append(row.score or 0.0)
+        groups["overall"].append(row.score or 0.0)
+        if row.item.source and row.item.source != "overall":
+            groups.setdefault(row.item.source, []).append(row.score or 0.0)
     return {name: fmean(scores) for name, scores in groups.items()}

@@ -30,7 +30,7 @@ VERDICT_FIELDS = ("score", "rating", "choice", "explanation")
 RUN_FIELDS = ("model", "suite", "judge")
 RESULT_FIELDS = (
     *("response", "outcome", *VERDICT_FIELDS, "graded_by", "unsure", "stop", "reasoning"),
-    *("attachment_kept", "steps", *RUN_FIELDS),
+    *("reasoned", "attachment_kept", "steps", *RUN_FIELDS),
 )
 _GRADERS = ("rule", "judge", "recorded")
 
@@ -48,7 +48,7 @@ def result_cells(row: Row) -> Json:
     answer = row.answer if row.answer and not row.answer.problem else None
     grade = row.grade if row.outcome == "graded" else None
     explanation = row.grade.explanation if row.grade else row.answer and row.answer.reason
-    cells = {
+    cells: Json = {
         "response": answer and answer.text,
         "outcome": row.outcome,
         "score": grade and grade.score,
@@ -61,6 +61,8 @@ def result_cells(row: Row) -> Json:
     }
     if answer and answer.reasoning:
         cells["reasoning"] = answer.reasoning
+    elif answer and answer.reasoned:
+        cells["reasoned"] = True
     if answer and answer.attachment_kept is not None:
         cells["attachment_kept"] = answer.attachment_kept
     if answer and answer.steps:
@@ -152,7 +154,8 @@ class ResultReader:
             if outcome != "judge_failed":
                 return None
         reasoning, kept = self.text(row, "reasoning") or "", self._number(row, "attachment_kept")
-        return Answer(text or "", reasoning, stop or "end", steps, kept)
+        reasoned = bool(reasoning or self._number(row, "reasoned"))
+        return Answer(text or "", reasoning, stop or "end", steps, kept, reasoned=reasoned)
 
     def _has_verdict(self, row: int) -> bool:
         return any(self.text(row, field) for field in ("score", "rating", "choice"))
@@ -175,7 +178,7 @@ class ResultReader:
             return None
         if not 0 <= score <= 1:
             raise self._fault(row, "score", "from 0 to 1. A 1-5 rating goes in `rating`")
-        graded_by = self._word(row, "graded_by", _GRADERS) or "recorded"
+        graded_by: Any = self._word(row, "graded_by", _GRADERS) or "recorded"
         return Grade(score, graded_by, explanation, rating, choice, not self._number(row, "unsure"))
 
     def _choice(self, row: int, item: Item) -> str | None:
@@ -189,7 +192,9 @@ def _read_steps(cell: Any) -> tuple[Step, ...]:
     try:
         return tuple(
             Step(
-                *(str(step[name]) for name in ("tool", "input", "output")),
+                str(step["tool"]),
+                str(step["input"]),
+                str(step["output"]),
                 files=tuple(
                     StoredFile(str(file["name"]), str(file["digest"]), cell_text(file.get("url")))
                     for file in step.get("files") or ()

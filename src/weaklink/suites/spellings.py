@@ -1,6 +1,7 @@
 """One spelling for each group, so that `coding` and `Coding` are not reported apart."""
 
 import re
+import unicodedata
 
 from weaklink.records import capability_parts
 
@@ -35,6 +36,7 @@ class Spellings:
             tidy = " ".join(name.split())
             if "&" in tidy:
                 tidy = _PART.sub(lambda part: self.of(part[0]), tidy)
-            parts = tuple(sorted(capability_parts(tidy.casefold())))
+            plain = unicodedata.normalize("NFKC", tidy).casefold().removesuffix(".")
+            parts = tuple(sorted(capability_parts(plain)))
             self._seen[name] = self._first.setdefault(parts, tidy)
         return self._seen[name]
