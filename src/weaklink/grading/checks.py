@@ -49,8 +49,13 @@ def grade_check(item: Item, text: str) -> Grade:
 
 
 def _unmarked_answer(check: Json, text: str) -> str:
-    # A word can be looked for in the whole reply, since naming any rival forfeits the marks.
-    return text.strip() if check["type"] == "word" else final_answers.conclusion(text)
+    if check["type"] == "word":
+        return text.strip()  # all of it can be searched, since naming any rival forfeits the marks
+    last = final_answers.conclusion(text)
+    if _is_number_list(check):
+        spread_out = len(final_answers.numbers_in(last)) < len(check["value"])
+        return text.strip() if spread_out else last
+    return last.rpartition(": ")[2] if check["type"] == "list" else last
 
 
 def _is_number(check: Json, answer: str) -> bool:
@@ -69,10 +74,15 @@ def _is_word(check: Json, answer: str) -> bool:
     return named == [check["value"]]
 
 
+def _is_number_list(check: Json) -> bool:
+    return _is_list_of(check["value"], _is_whole)
+
+
 def _is_list(check: Json, answer: str) -> bool:
-    if all(map(_is_whole, check["value"])):
+    if _is_number_list(check):
         return bool(final_answers.numbers_in(answer.replace(",", " ; ")) == check["value"])
-    return final_answers.entries_in(answer) == [plain(str(entry)) for entry in check["value"]]
+    expected = ", ".join(map(str, check["value"]))
+    return final_answers.entries_in(answer) == final_answers.entries_in(expected)
 
 
 def _read_object(check: Json, text: str) -> tuple[list[str], bool]:

@@ -9,14 +9,16 @@ from typing import Any
 _MOST_READ = 20_000
 
 _DECORATION = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\b|\\[()\[\]]|[*`$\u200b\ufeff]|__")
-_LABEL = re.compile(r"\b(?:answer|respuesta)(?: final)?(?: is| es)? ?:|\\boxed(?=\{)", re.I)
+_LABEL = re.compile(r"\b(?:answer|respuesta)(?: final)?(?: is| es)? ?:", re.I)
+_BOXED = re.compile(r"\\boxed\{{1,2}([^{}]*)\}{1,2}")
+_PART_LABELS = re.compile(r"(?:\bparte? 1\b.{0,80})?\bparte? 2\b")
 _PHRASE = re.compile(r"\b(?:answer is|respuesta(?: final| correcta)? es)\b", re.I)
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w+-]*[ \t\r]*$", re.M)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _BULLET = re.compile(r"^(?:[-•+]|\d{1,2}[.)])\s+")
 _HEDGE = re.compile(
     r"\b(?:or|either|maybe|perhaps|possibly|could|might|not|quizas?|tal vez|podria)\b"
-    r"|n't\b|\s[ou]\s|\bno (?:es|son|hay)\b"
+    r"|n't\b|\s[ou]\s|\bno (?:es|son|hay)\b|\b(?:than|mas de|menos de) \d"
 )
 _WORKING = re.compile(r"\([^()]*\d ?[-+×x/] ?\d[^()]*\)")
 _NUMBER = re.compile(
@@ -44,7 +46,8 @@ def plain(text: str) -> str:
 
 def _lines(text: str) -> list[str]:
     bare = _DECORATION.sub("", _FENCE.sub("", text[-_MOST_READ:])).replace("{,}", ",")
-    return [line.strip() for line in bare.splitlines() if line.strip()]
+    lines = _BOXED.sub(r"\nAnswer: \1\n", bare).splitlines()
+    return [line.strip() for line in lines if line.strip()]
 
 
 def marked_answers(text: str) -> list[str]:
@@ -55,7 +58,7 @@ def marked_answers(text: str) -> list[str]:
         if not marked:
             continue
         first = last = marked[-1]
-        while first and marker.search(lines[first - 1]):
+        while first and marker.match(_BULLET.sub("", lines[first - 1])):
             first -= 1
         answers = [part for line in lines[first : last + 1] for part in marker.split(line)[1:]]
         answers[-1] = _with_continuation(answers[-1], lines[last + 1 :])
@@ -79,14 +82,15 @@ def _is_entry(line: str) -> bool:
 
 
 def conclusion(text: str) -> str:
-    """The last sentence of a reply with no marked answer, or the list that it ends with."""
+    """A reply from its last sentence with a figure, or from the start of the list it ends in."""
     sentences = [
         sentence
         for line in _lines(text)
         for sentence in _SENTENCE_END.split(_BULLET.sub("", line))
         if sentence
     ]
-    start = max(len(sentences) - 1, 0)
+    with_figures = [at for at, sentence in enumerate(sentences) if re.search(r"\d", sentence)]
+    start = max(with_figures, default=max(len(sentences) - 1, 0))
     while start and _is_entry(sentences[start - 1]):
         start -= 1
     return " ; ".join(sentences[start:])
@@ -98,9 +102,10 @@ def is_hedged(answer: str) -> bool:
 
 def numbers_in(answer: str) -> list[float]:
     """The numbers stated, leaving out the working that leads to them."""
-    stated = _WORKING.sub("", plain(answer))
-    if stated.count("=") == 1:
-        stated = stated.partition("=")[2]
+    stated = _WORKING.sub("", _PART_LABELS.sub("", plain(answer)))
+    working, _, result = stated.rpartition("=")
+    if not re.search(r"\d ?[,;] ", working):  # that would be a list, not a sum
+        stated = result
     found = [
         float(
             f"{match['sign'] or ''}{re.sub('[,. ]', '', match['whole'])}.{match['fraction'] or 0}"
@@ -113,9 +118,9 @@ def numbers_in(answer: str) -> list[float]:
 
 
 def entries_in(answer: str) -> list[str]:
-    """The entries of a list that is separated by commas or semicolons."""
-    entries = (entry.strip(" .\"'[]{}<>") for entry in re.split("[,;]", plain(answer)))
-    return [re.sub("^(?:and|y) ", "", entry) for entry in entries if entry]
+    """The entries of a list that is separated by commas, semicolons or `and`."""
+    entries = re.split("[,;]| and | y ", plain(answer))
+    return [bare for entry in entries if (bare := entry.strip(" .\"'«»[]{}<>"))]
 
 
 def objects_in(text: str) -> list[dict[str, Any]]:

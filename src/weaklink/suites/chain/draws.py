@@ -45,7 +45,10 @@ class Draws:
         return self.shuffled(shares)
 
     def interleave(self, threads: Sequence[Sequence[T]]) -> list[T]:
-        """All the threads' entries mixed together, each thread still in its own order."""
-        turns = self.shuffled([n for n, thread in enumerate(threads) for _ in thread])
-        rests = [iter(thread) for thread in threads]
-        return [next(rests[turn]) for turn in turns]
+        """All the threads' entries mixed: each starts anywhere, and keeps its own order."""
+        timed: list[tuple[int, T]] = []
+        for thread in threads:
+            start = self.between(0, 700_000)
+            times = sorted(self.between(start, 1_000_000) for _ in thread)
+            timed += zip(times, thread, strict=True)
+        return [entry for _, entry in sorted(timed, key=lambda pair: pair[0])]

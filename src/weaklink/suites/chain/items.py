@@ -91,7 +91,7 @@ def _single_item(capability: str, round_: Round) -> Item:
         context=problem.context,
         target=(_right_reply(problem, spanish),),
         capability=capability,
-        difficulty=round_.difficulty,
+        difficulty=round_.difficulty.capitalize(),
         l1_category=part.kind,
         attached_file=picture_name(problem.picture) if problem.picture else None,
         check=problem.check,

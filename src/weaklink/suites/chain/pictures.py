@@ -40,7 +40,8 @@ def _chart(spec: Json) -> _Canvas:
     canvas = _Canvas(right + 60, base + 50)
     for value in range(0, spec["top"] + 1, 5 if spec["figures"] else 1):
         y = base - value * unit
-        canvas.line((left, y, right, y), fill="#d4d4d4" if value % 5 else "#888888")
+        if not (spec["figures"] and value):  # a line would run through the figures
+            canvas.line((left, y, right, y), fill="#d4d4d4" if value % 5 else "#888888")
         canvas.write(left - 10, y, value, "rm")
         canvas.write(right + 10, y, value, "lm")
     for group, (city, values) in enumerate(spec["bars"]):

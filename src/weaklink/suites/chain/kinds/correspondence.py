@@ -63,9 +63,14 @@ def booking(brief: Brief, first: int, second: int) -> Problem | None:
     thread, withdrawn = _draw_thread(brief, people)
     counts = {"day": day, "guests": second, "budget": first}
     final_city = city
-    for position, (sender, _, field, change) in enumerate(thread):
-        if field is None or sender not in organisers or position in withdrawn:
-            continue
+    changes = [
+        (field, change)
+        for position, (sender, _, field, change) in enumerate(thread)
+        if field and sender in organisers and position not in withdrawn
+    ]
+    if len(changes) < 2:
+        return None
+    for field, change in changes:
         if isinstance(change, str):
             final_city = change
         else:

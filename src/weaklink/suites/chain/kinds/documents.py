@@ -68,14 +68,14 @@ def minutes(brief: Brief, answer: int) -> Problem:
     draw = brief.draw
     names = draw.shuffled(_PROJECTS)
     asked = names[-1]
-    entries = _weave(brief, answer, _characters(brief, 4.0), lambda n: _project(brief, names, n))
+    entries = _weave(brief, answer, _characters(brief, 3.5), lambda n: _project(brief, names, n))
     meetings = [
         f"Meeting {at // 8 + 1}\n" + "\n".join(entries[at : at + 8])
         for at in range(0, len(entries), 8)
     ]
     text = (
-        "According to the minutes above, what is the headcount after the last meeting of the "
-        f"project that began as {asked}?"
+        f"One project in the minutes above first appears as {asked}. What is its headcount once "
+        "all the meetings are over?"
     )
     context = "\n\n".join(["Minutes of the staffing committee", *meetings])
     return Problem(text, number(answer), context=context)
@@ -132,11 +132,11 @@ def log(brief: Brief, answer: int) -> Problem:
 def _order(brief: Brief, customer: str, order: int, units: int, outcome: str) -> list[str]:
     amended = not brief.easy and brief.draw.chance(0.4)
     placed = units + brief.draw.between(1, 9) if amended else units
-    events = [f"INFO order {order} placed by customer {customer} for {placed} units"]
+    events = [f"INFO order {order} placed by customer {customer} with units={placed}"]
     if brief.draw.chance(0.3):
         events.append(f"WARN order {order} payment was slow, retrying with the backup provider")
     if amended:
-        events.append(f"INFO order {order} amended to {units} units")
+        events.append(f"INFO order {order} amended to units={units}")
     return [*events, f"INFO order {order} {outcome}"]
 
 
@@ -149,8 +149,8 @@ def code_base(brief: Brief, answer: int) -> Problem:
     files: dict[str, dict[str, str]] = {module: {} for module in modules}
     depth = {"easy": 0, "medium": 2, "hard": 8}[brief.difficulty]
     asked = _define_chain(draw, files, answer, depth)
-    # A setting takes about 125 characters, with its share of comments, imports and functions.
-    for _ in range(size // 125 // (depth + 1)):
+    per_setting = 125 if depth else 80  # characters, with its comments, imports and functions
+    for _ in range(size // per_setting // (depth + 1)):
         _define_chain(draw, files, draw.between(2, 99), depth)
     listing = [_file(draw, module, files[module]) for module in sorted(modules) if files[module]]
     text = f"In the code base above, what is the value of `{asked}`?"

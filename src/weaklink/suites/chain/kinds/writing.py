@@ -56,7 +56,7 @@ def tariff(brief: Brief, first: int, second: int) -> Problem:
         text = f"Write a Python function `{name}(hours)` that returns {returns}."
         return Problem(text, function_check(code, name, [0, 1, 2, 7, 30]), code)
     block, price = draw.pick((15, 20, 30, 45)), draw.between(4, 6)
-    gap, grace = draw.pick((5, 10, 15)), draw.pick((5, 10, 20))
+    gap, grace = draw.between(5, 12), draw.between(5, 15)
     terms = _Terms(gap, grace, block, draw.between(7, 9), price, window=block * (price + 3))
     rules = [
         (rule.format(**vars(terms)), code.format(**vars(terms))) for rule, code in _rules(brief)
@@ -125,7 +125,7 @@ def _inputs(brief: Brief, terms: _Terms) -> list[list[str]]:
         inputs += [
             [_entry(600, terms.grace + over)],
             [_entry(600, 2 * block + over)],
-            [_entry(540 + block + 1 + terms.gap + over, 2 * block + 1), _entry(540, block + 1)],
+            [_entry(540 + block + 1 + terms.gap + over, block + 1), _entry(540, block + 1)],
             [_entry(100, 4), _entry(104 + terms.gap + over, terms.grace)],
             [_entry(480, window + over)],
         ]
