@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from statistics import fmean
 
 import numpy as np
@@ -121,7 +121,7 @@ def _raters(responses: Sequence[Rated]) -> Raters:
     intervals = {"exact": (exact.interval[0] / 100, exact.interval[1] / 100)}
 
     def alpha_of(kept: Kept) -> float | None:
-        return ordinal_alpha([responses[index].humans for index in np.flatnonzero(kept)])
+        return ordinal_alpha([rated.humans for rated in compress(responses, kept)])
 
     alpha = ordinal_alpha([rated.humans for rated in responses])
     reach = jackknife_reach(alpha_of, [rated.prompt for rated in responses])

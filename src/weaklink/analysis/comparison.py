@@ -167,7 +167,7 @@ def _by_group(matches: Sequence[Match]) -> dict[str, dict[str, Change]]:
 
 
 def _gate(both: Iterable[tuple[Sequence[Row], Sequence[Row]]], max_drop: float) -> Gate:
-    """A missing grade could hide a drop, so it stands for the score that is worst for the second."""
+    """A missing grade could hide a drop, so it is taken at its worst for the second run."""
     changes, weights, ungraded = [], [], 0
     for first, second in both:
         if all(row.outcome == "skipped" for row in first):

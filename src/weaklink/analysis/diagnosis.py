@@ -19,6 +19,7 @@ from weaklink.analysis.weakest_link import (
     find_pairs,
     fold,
     involves,
+    lowest_names,
     rate_predictors,
     single_capabilities,
     sole_lowest,
@@ -59,6 +60,7 @@ class Profile:
     lowest: (
         str | None
     )  # the single capability with the lowest score, however slightly; None if tied
+    lagging: tuple[str, ...]  # in a run, those clearly below the rest; in a table, the joint lowest
     capabilities: dict[str, Capability]
     pairs: tuple[Pair, ...]
     # The rest is known only for runs.
@@ -95,9 +97,16 @@ def combine_profiles(profiles: Sequence[Profile], margin: float) -> Diagnosis:
 def profile_scores(model: str, scores: Mapping[str, float], margin: float) -> Profile:
     """With no measure of uncertainty, the lowest single score is taken as the weakest."""
     singles = single_capabilities(scores)
-    lowest = sole_lowest({name: scores[name] for name in singles})
-    capabilities = {name: Capability(score, name in singles) for name, score in scores.items()}
-    return Profile(model, lowest, lowest, capabilities, tuple(find_pairs(scores, margin)))
+    single_scores = {name: scores[name] for name in singles}
+    lagging = lowest_names(single_scores)
+    return Profile(
+        model=model,
+        weakest=lagging[0] if lagging else None,
+        lowest=sole_lowest(single_scores),
+        lagging=lagging,
+        capabilities={name: Capability(score, name in singles) for name, score in scores.items()},
+        pairs=tuple(find_pairs(scores, margin)),
+    )
 
 
 def profile_run(result: Result, margin: float, rng: np.random.Generator) -> Profile:
@@ -117,12 +126,19 @@ def profile_run(result: Result, margin: float, rng: np.random.Generator) -> Prof
     plain = profile_scores(result.run.model, {n: e.score for n, e in estimates.items()}, margin)
     singles = {name: draws[name] for name in single_capabilities(graded)}
     chances = ranking.chances_of_being_lowest(singles)
+    # Draws lean towards 50 where items are few, so the scores themselves must differ too.
+    highest = max((estimates[name].score for name in singles), default=0)
+    lagging = sorted(
+        (name for name in ranking.lagging(singles) if estimates[name].score < highest),
+        key=lambda name: estimates[name].score,
+    )
     lowest = plain.lowest
-    weakest = lowest if lowest and ranking.stands_out(lowest, singles, chances[lowest]) else None
+    weakest = lowest if lowest in lagging and chances[lowest] >= ranking.LIKELY else None
     pairs, fails_combinations = _weigh_gaps(plain.pairs, estimates, draws)
     return replace(
         plain,
         weakest=weakest,
+        lagging=tuple(lagging),
         capabilities={
             name: replace(
                 capability,
@@ -151,7 +167,7 @@ def _by_capability(rows: Iterable[Row]) -> dict[str, list[Row]]:
         if row.item.capability:
             as_spelled[row.item.capability].append(row)
     spellings: dict[str, str] = {}
-    merged = defaultdict(list)
+    merged: dict[str, list[Row]] = defaultdict(list)
     for name, own in as_spelled.items():
         merged[spellings.setdefault(fold(name), name)] += own
     return merged
@@ -195,7 +211,7 @@ def _weakest_categories(
     graded: Mapping[str, Sequence[Row]], weakest: str | None
 ) -> tuple[Category, ...]:
     """Within the weakest capability and its pairs, or anywhere if there is none."""
-    categories = []
+    categories: list[Category] = []
     for capability, rows in graded.items():
         if weakest is None or involves(capability, weakest):
             categories += _categories(capability, rows)

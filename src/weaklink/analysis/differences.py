@@ -8,6 +8,9 @@ from weaklink.records import Json, Result
 
 Kind = Literal["data", "settings", "grading"]
 
+# The settings that an imported run has too.
+KNOWN = ("model", "answers", "judge_server")
+
 
 @dataclass(frozen=True)
 class Mismatch:
@@ -28,8 +31,14 @@ def _shown(value: Any) -> str:
 
 
 def run_differences(first: Result, second: Result) -> list[Mismatch]:
-    data = _mismatches("data", _data(first), _data(second))
-    return data + _mismatches("settings", _settings(first), _settings(second))
+    same_data = first.run.suite_hash == second.run.suite_hash
+    data = [] if same_data else _mismatches("data", _data(first), _data(second))
+    ours, theirs = _settings(first), _settings(second)
+    if ours["answers"] != theirs["answers"]:  # nothing is known of how imported ones were asked
+        ours, theirs = (
+            {name: side[name] for name in ours if name in KNOWN} for side in (ours, theirs)
+        )
+    return data[:1] + _mismatches("settings", ours, theirs)
 
 
 def grading_differences(first: Result, second: Result) -> list[Mismatch]:
@@ -44,14 +53,28 @@ def grading_differences(first: Result, second: Result) -> list[Mismatch]:
 
 
 def _data(result: Result) -> Json:
-    return {"suite": result.run.suite, "data_hash": result.run.suite_hash[:12]}
+    return {"suite": result.run.suite, "data": result.run.suite_hash[:12]}
 
 
 def _settings(result: Result) -> Json:
     run = result.run
     details = {name: run.details.get(name) for name in ("max_tokens", "limit", "dropped")}
-    settings = {name: value for name, value in run.settings.items() if name not in _data(result)}
-    return {**settings, **details, "model": run.model}
+    return {
+        "model": run.model,
+        "answers": "imported" if "imported" in run.settings else "asked",
+        **run.settings,
+        **details,
+        "imported": None,
+        "endpoint": _server(run.settings),
+        # The same judge may be served from a new port each time. Its version says if it changed.
+        "judge_server": _server(result.grading.settings) if result.grading else None,
+    }
+
+
+def _server(settings: Json) -> str | None:
+    """An endpoint without the model's name, which ends it."""
+    endpoint: str | None = settings.get("endpoint")
+    return endpoint.rpartition(" ")[0] if endpoint and "://" in endpoint else endpoint
 
 
 def _grading(result: Result) -> Json:
@@ -60,7 +83,11 @@ def _grading(result: Result) -> Json:
         return {}
     version = sorted(grading.details.get("model_ids") or ())
     return {
-        **grading.settings,
+        **{
+            f"grading_{name}": value
+            for name, value in grading.settings.items()
+            if name != "endpoint"
+        },
         "grader": grading.grader,
         "judge": grading.judge,
         "judge_version": version,

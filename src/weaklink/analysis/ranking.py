@@ -30,9 +30,12 @@ def chances_of_being_lowest(draws: Mapping[str, Draws]) -> dict[str, float]:
     return {name: int(count) / DRAWS for name, count in zip(draws, wins, strict=True)}
 
 
-def stands_out(name: str, draws: Mapping[str, Draws], chance: float) -> bool:
-    others = np.mean([draws[other] for other in draws if other != name], axis=0)
-    return chance >= LIKELY and is_below_zero(draws[name] - others, tests=len(draws))
+def lagging(draws: Mapping[str, Draws]) -> list[str]:
+    """Those that lie below the mean of the others beyond chance."""
+    if len(draws) < 2:
+        return []
+    mean = np.mean(list(draws.values()), axis=0)
+    return [name for name in draws if is_below_zero(draws[name] - mean, tests=len(draws))]
 
 
 def is_below_zero(difference: Draws, *, tests: int) -> bool:

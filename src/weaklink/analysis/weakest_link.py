@@ -115,9 +115,13 @@ def rate_predictors(pairs: Sequence[Pair]) -> dict[str, Predictor]:
     return {way: Predictor(fmean(map(abs, by)), fmean(by)) for way, by in misses.items()}
 
 
+def lowest_names(values: Mapping[str, float]) -> tuple[str, ...]:
+    """The names that share the lowest value. None do, unless some other value is higher."""
+    least = min(values.values(), default=0)
+    names = tuple(name for name, value in values.items() if round(value - least, DECIMALS) == 0)
+    return names if len(names) < len(values) else ()
+
+
 def sole_lowest(values: Mapping[str, float]) -> str | None:
-    """The name with the lowest value, unless it is shared or there is nothing to compare with."""
-    ranked = sorted(values, key=values.__getitem__)
-    if len(ranked) < 2 or round(values[ranked[1]] - values[ranked[0]], DECIMALS) == 0:
-        return None
-    return ranked[0]
+    names = lowest_names(values)
+    return names[0] if len(names) == 1 else None

@@ -98,20 +98,18 @@ def agreement(
 
 
 def _trials(suite: Suite, limit: int | None, capability: Sequence[str], seed: int) -> list[Trial]:
-    order = select(suite.items, capability, seed)
     # Copies of a prompt with the same references would count one judgement twice.
-    distinct = {
-        (item.key, item.references): at
-        for at in reversed(order)
-        if any(reference.reviews for reference in (item := suite.items[at]).references)
-    }
+    distinct: dict[object, int] = {}
+    for at in select(suite.items, capability, seed):
+        item = suite.items[at]
+        if any(reference.reviews for reference in item.references):
+            distinct.setdefault((item.key, item.references), at)
     if not distinct:
         raise WeaklinkError(
             f"{suite.name} has no responses with human ratings. Use `crosseval`, or a file with "
             "columns such as response_1 and response_1_human_1_rating."
         )
-    usable = set(distinct.values())
-    chosen = sorted([at for at in order if at in usable][:limit])
+    chosen = sorted(list(distinct.values())[:limit])
     return [trial for at in chosen for trial in _leave_each_out(suite.items[at])]
 
 

@@ -63,8 +63,8 @@ def diagnose_results(
             )
         if not can_diagnose(result):
             raise WeaklinkError(
-                f"The items of run {result.run.name} have no capability. Diagnose a run of `chain`, "
-                "of `crosseval` or of an item file with a `capability` column; `weaklink show` "
+                f"The items of run {result.run.name} have no capability. Diagnose a run of "
+                "`chain`, `crosseval` or an item file with a `capability` column; `weaklink show` "
                 "gives this run's scores by source."
             )
     # A generator each, so that a run's figures do not depend on the runs listed before it.

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from weaklink.cli import improve
 from weaklink.cli.common import GATE_FAILED, INCOMPLETE, Common, command
 from weaklink.cli.options import (
     AccessOptions,
@@ -18,6 +19,7 @@ from weaklink.cli.options import (
 from weaklink.errors import WeaklinkError
 
 app = typer.Typer()
+app.add_typer(improve.app)
 
 
 @command(app, "diagnose")

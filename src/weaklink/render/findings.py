@@ -31,10 +31,11 @@ def chance(probability: float | None) -> str:
 def findings(profile: Profile) -> list[str]:
     """What holds the model back, or that the data cannot tell."""
     if profile.run is None:
-        return [_lowest_in_table(profile)]
+        return [_lowest_in_table(profile), *_unpaired(profile)]
     return [
         *_headline(profile),
         *_pairs(profile),
+        *_unpaired(profile),
         *_combinations(profile),
         *_categories(profile),
         *_caveats(profile),
@@ -64,7 +65,7 @@ def next_steps(profile: Profile) -> list[tuple[str, str]]:
     if profile.run is None:
         return []
     worst_pair = min(profile.pairs, key=lambda pair: pair.gap, default=None)
-    target = profile.weakest
+    target = profile.weakest or next(iter(profile.lagging), None)
     if target is None and worst_pair and profile.fails_combinations:
         target = worst_pair.pair
     if target:
@@ -75,8 +76,8 @@ def next_steps(profile: Profile) -> list[tuple[str, str]]:
     return [("More items would tell more (a higher --limit). Meanwhile, read the answers", export)]
 
 
-def _listed(names: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else names[0]
+def _listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
 def _single_scores(profile: Profile) -> dict[str, float]:
@@ -90,9 +91,8 @@ def _lowest_in_table(profile: Profile) -> str:
     if len(scores) < 2:
         return "fewer than two single capabilities have a score, so none is weakest."
     (first, lowest), (second, next_lowest), *_ = scores.items()
-    if profile.weakest is None:
-        tied = [name for name, score in scores.items() if score <= next_lowest]
-        return f"{_listed(tied)} tie for weakest, at {number(lowest)}."
+    if profile.lowest is None:
+        return f"{_listed(profile.lagging or list(scores))} tie for weakest, at {number(lowest)}."
     return f"weakest at {first} ({number(lowest)}), then {second} ({number(next_lowest)})."
 
 
@@ -105,6 +105,12 @@ def _headline(profile: Profile) -> Iterator[str]:
             f"({span(found.interval)}), against {number(scores[runner_up])} for the next lowest, "
             f"{runner_up}. The chance that it is the weakest is "
             f"{chance(found.probability_weakest)}."
+        )
+    elif profile.lagging:
+        behind = _listed([f"{name} ({number(scores[name])})" for name in profile.lagging])
+        yield (
+            f"This model is clearly behind its other capabilities in {behind}, but the data "
+            f"cannot tell which capability is the very weakest. {_candidates(profile)}"
         )
     elif profile.fails_combinations:
         yield "Combining skills holds this model back. No single capability stands out as weak."
@@ -142,12 +148,19 @@ def _pairs(profile: Profile) -> Iterator[str]:
         yield "No pair is clearly below its weaker skill."
 
 
+def _unpaired(profile: Profile) -> Iterator[str]:
+    placed = {pair.pair for pair in profile.pairs}
+    names = [name for name, c in profile.capabilities.items() if not (c.single or name in placed)]
+    if names:
+        yield f"Left out, as a single score is missing: {', '.join(names)}."
+
+
 def _combinations(profile: Profile) -> Iterator[str]:
     found = profile.combinations
     if found is None:
         return
     if found.rate is None:
-        yield "It never solved both parts of a cross item, so combining them was not put to the test."
+        yield "It never solved both parts of a cross item, so combining them went untested."
         return
     examples = ", ".join(example.id for example in found.examples)
     yield (

@@ -1,0 +1,97 @@
+"""`improve`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from weaklink.cli.common import INCOMPLETE, Common, command
+from weaklink.cli.options import (
+    AccessOptions,
+    Budget,
+    GradingNumber,
+    JudgeOptions,
+    ModelOptions,
+    PaceOptions,
+)
+from weaklink.settings import Model
+
+app = typer.Typer()
+
+
+@dataclass(frozen=True)
+class RunModelOptions:
+    """How --verify calls the run's model, where that is not as the run did."""
+
+    run_model: Annotated[
+        str | None, Option(metavar="MODEL", help="For --verify: the model of an imported run.")
+    ] = None
+    run_base_url: Annotated[
+        str | None, Option(metavar="URL", help="For --verify: its server, if that has moved.")
+    ] = None
+    run_key_env: Annotated[
+        str | None, Option(metavar="NAME", help="For --verify: the variable that holds its key.")
+    ] = None
+    run_price: Annotated[
+        str | None, Option(metavar="IN,OUT", help="For --verify: its price per million tokens.")
+    ] = None
+
+    def model(self, pace: PaceOptions, *, allow_cut_off: bool) -> Model:
+        """With no name, it stands for the run's own."""
+        options = ModelOptions(
+            base_url=self.run_base_url, key_env=self.run_key_env, price=self.run_price
+        )
+        return replace(options.model(self.run_model or "", pace), allow_cut_off=allow_cut_off)
+
+
+@command(app, "improve")
+def improve(
+    common: Common,
+    run: Annotated[str, Argument(metavar="RUN", help="A graded run.")],
+    model: Annotated[str, Option("--model", metavar="MODEL", help="The model that writes.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where the system prompt is written.")],
+    writing: ModelOptions,
+    tested: RunModelOptions,
+    judging: JudgeOptions,
+    pace: PaceOptions,
+    access: AccessOptions,
+    capability: Annotated[
+        str | None, Option(metavar="NAME", help="A capability or source. Default: all items.")
+    ] = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Test the principles on the held-out items.")
+    ] = False,
+    holdout: Annotated[
+        float, Option(metavar="SHARE", help="The share of items that the writer never sees.")
+    ] = 0.5,
+    limit: Annotated[int, Option(metavar="N", help="The most answers that it reads.")] = 100,
+    budget: Budget = None,
+    grading: GradingNumber = None,
+) -> None:
+    """Write principles for a system prompt from a run's graded answers, and test them."""
+    from weaklink.api.improve import improve
+    from weaklink.render.improvement import print_improvement
+
+    improvement = improve(
+        run,
+        model=writing.model(model, pace),
+        capability=capability,
+        out=out,
+        holdout=holdout,
+        limit=limit,
+        verify=verify,
+        run_model=tested.model(pace, allow_cut_off=writing.allow_cut_off),
+        judge=judging.model(pace, default=""),
+        references=judging.references,
+        judge_template=judging.judge_template,
+        access=access.access(),
+        budget=budget,
+        grading=grading,
+        seed=common.seed,
+        store=common.store,
+    )
+    common.show(improvement, print_improvement)
+    if improvement.verification and not improvement.verification.complete:
+        raise typer.Exit(INCOMPLETE)
