@@ -9,7 +9,7 @@ from collections.abc import Callable
 _LONGEST = 200  # characters
 _BRACED = r"(\{[^{}]*\}|\d)"
 _FRACTION = re.compile(rf"\\[dt]?frac ?{_BRACED} ?{_BRACED}")
-_ROOT = re.compile(rf"(?:\\sqrt|√) ?(\{{[^{{}}]*\}}|\([^()]*\)|\d+)|sqrt(\([^()]*\))")
+_ROOT = re.compile(r"(?:\\sqrt|√) ?(\{[^{}]*\}|\([^()]*\)|\d+)|sqrt(\([^()]*\))")
 _POWER = re.compile(r"\^\{([^{}]*)\}")
 _MIXED_NUMBER = re.compile(r"\d ?\\[dt]?frac")
 _SYMBOLS = {"\\cdot": "*", "\\times": "*", "×": "*", "\\div": "/", "÷": "/", "^": "**"}

@@ -11,7 +11,7 @@ from weaklink.grading.words import words
 _WRAPPING = re.compile(r"\\boxed ?|\\[()\[\]]|[${}]|</?answer>")
 _LOOK_ALIKES = str.maketrans("ΑΒΕАВСЕ", "ABEABCE")  # Greek and Cyrillic
 _OWN_LABEL = re.compile(r"\(?[A-Z][.)] ?")
-_GOOD = r"(?:correct|right|best|final|most \w+|closest|only \w+)"
+_GOOD = r"(?:correct|right|best|final|most \w{1,15}|closest|only \w{1,15})"
 _LETTER = (
     r"(?:(?i:option|choice|letter) )?[(\[\"']{0,2}"
     r"(?P<letter>[A-Z](?![\w'-]|\.\w\.)|[a-z](?=[)\]]|\.?$|\. ))"
@@ -21,7 +21,7 @@ _STATEMENTS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         r"(?i:\b(?:answer|respuesta)\b[\"']?(?:[^.\n:]{0,80}? (?:is|be|es)\b)?"
-        r"(?: \w+ly| therefore| thus)?)[\s:=-]{1,9}" + _LETTER,
+        r"(?: \w{1,15}ly| therefore| thus)?)[\s:=-]{1,9}" + _LETTER,
         rf"(?i:\b{_GOOD} (?:option|choice|solution|one|response|statement|letter)\b"
         r"(?:[^.\n:]{0,120}? (?:is|be)\b)?)[\s:]{1,9}" + _LETTER,
         r"(?i:\b(?:I|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with|say))[\s:]{1,9}"
@@ -30,7 +30,7 @@ _STATEMENTS = [
     )
 ]
 _BOXED = re.compile(r"\\boxed ?\{ ?\(?([A-Z])\b")
-_OPENING = re.compile(rf"(?:1\. |[-#>]+ )?{_LETTER}(?=[.):,\]]|$| [-–(])", re.MULTILINE)
+_OPENING = re.compile(rf"(?:\d\. |[-#>]+ )?{_LETTER}(?=[.):,\]]|$| [-–(])", re.MULTILINE)
 _LINE_LABEL = re.compile(r"^(?:[-*] |\d\. )?(?:Option )?\(?([A-Z])[.):]", re.MULTILINE)
 _MENTION = re.compile(
     r"(?i:option|choice) \(?([A-Z])\b|\(([A-Z])\)|(?<![^\s\"])([A-Z])[.)](?= |$)", re.MULTILINE
@@ -38,6 +38,7 @@ _MENTION = re.compile(
 _ANOTHER = re.compile(
     r"[)\].]?(?:,? (?:or|and|&)(?: maybe| perhaps)? |, ?| ?/ ?)(?i:option )?\(?([A-Z])\b"
 )
+_SEVERAL = re.compile(r"\b[A-J](?:,|,? and|,? or) [B-J]\b")
 _ORDINARY_WORD = re.compile(r" (?!(?:is|because|since|as|and|or|for|which)\b)[a-z]")
 _REJECTS_ALL = re.compile(
     r"(?i)\bnone of (?:the|these|them|those)\b|\bnot (?:among|listed|one of the)\b"
@@ -118,8 +119,9 @@ def _as_chosen(found: re.Match[str], options: dict[str, str], *, sure: bool) -> 
     line = after.partition("\n")[0]
     if not line.strip(" .)]") and len(after) < 5:
         return Choice(letter, sure)
-    named = _options_equal_to(line, options)
-    remarks = after.replace(plain(options[letter]).rstrip("."), "")
+    as_listed = line.strip(" .)]") == _option_text(options[letter])
+    named = [letter] if as_listed else _options_equal_to(line, options)
+    remarks = after.replace(_option_text(options[letter]), "")
     doubted = (
         (named and letter not in named)
         or wavers(re.split(r"[.,\n]", remarks.lstrip(".) "), maxsplit=1)[0][:30])
@@ -133,17 +135,20 @@ def _unlettered(reply: ReplyText, text: str, options: dict[str, str]) -> Choice:
     for answer in filter(None, (text, reply.stated)):
         if len(named := _options_equal_to(answer, options)) == 1:
             return Choice(named[0], "?" not in answer and (answer == text or reply.stated_firmly))
+    if _SEVERAL.search(text[:_SHORT]):
+        return Choice(None, False)
     mentioned = _mentioned(text, options)
     if _REJECTS_ALL.search(text):
         offered = [letter for letter, option in options.items() if _REJECTS_ALL.search(option)]
         if len(offered) == 1:
             return Choice(offered[0], False)
-        return Choice(None, not mentioned and len(reply.sentences) == 1 and len(text) < _SHORT)
+        return Choice(None, not mentioned and bool(_REJECTS_ALL.match(text)) and reply.whole)
     closing = reply.sentences[-1] if reply.sentences else ""
-    for passage in (text, closing):
+    for passage in (text,) if _ends_a_list(text, closing) else (text, closing):
         letters = _mentioned(passage, options)
         if len(letters) == 1 and not _is_denied(passage, *letters):
-            return Choice(letters.pop(), False)
+            letter = letters.pop()
+            return Choice(letter, mentioned == {letter} and _is_spelled_out(reply, letter, options))
     if mentioned:
         return Choice(None, False)
     return Choice(_quoted_option(reply, options), False)
@@ -153,14 +158,34 @@ def _mentioned(text: str, options: dict[str, str]) -> set[str]:
     return {"".join(groups) for groups in _MENTION.findall(text)} & options.keys()
 
 
+def _ends_a_list(text: str, closing: str) -> bool:
+    """Whether the closing sentence is merely the last of the options, gone through in turn."""
+    listed = _LINE_LABEL.findall(text)
+    return len(listed) > 1 and listed == sorted(set(listed)) and bool(_LINE_LABEL.match(closing))
+
+
+def _is_spelled_out(reply: ReplyText, letter: str, options: dict[str, str]) -> bool:
+    """As in "The capital is B. Paris", with no doubt expressed."""
+    before, found, after = reply.text.partition(f"{letter}. {_option_text(options[letter])}")
+    if not (found and reply.whole) or has_second_thoughts(after):
+        return False
+    lead_in, rest = before.rstrip().rpartition(". ")[2], after.partition(".")[0]
+    return not (wavers(lead_in) or wavers(rest))
+
+
 def _is_denied(text: str, letter: str) -> bool:
     denial = rf"(?:[Nn]ot|n't)(?: be)? (?:option )?\(?{letter}\b"
     return bool(re.search(rf"{denial}|\b{letter}\)? is (?:not|wrong|incorrect)", text))
 
 
-def _option_words(option: str) -> list[str]:
+def _option_text(option: str) -> str:
+    """Without the label that some data sets leave in it."""
     label = _OWN_LABEL.match(option)
-    return words(plain(option[label.end() :] if label else option))
+    return plain(option[label.end() :] if label else option).rstrip(".")
+
+
+def _option_words(option: str) -> list[str]:
+    return words(_option_text(option))
 
 
 def _options_equal_to(text: str, options: dict[str, str]) -> list[str]:

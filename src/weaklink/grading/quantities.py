@@ -57,6 +57,7 @@ _UNITS = {
 }
 _CURRENCIES = {"$": _UNITS["dollar"], "€": _UNITS["euro"]}
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{(\d{1,9})\}|(\d)) ?(?:\{(\d{1,9})\}|(\d))")
+_ERA_FIRST = re.compile(r"\b(AD|BC) ([0-9]{1,4})\b")
 _QUANTITY = re.compile(
     r"(?<![\w.^])(?P<sign>(?<![)%-])-|minus |negative )?(?P<currency>[$€£])?(?P<late_sign>(?<=[$€£])-)?"
     r"(?:(?:(?P<whole>[0-9]{1,9}) )?(?P<over>[0-9]{1,9})/(?P<under>[1-9][0-9]{0,8})(?![0-9/])"
@@ -72,14 +73,23 @@ class Quantity(NamedTuple):
     unit: Unit | None
     step: Fraction  # the worth of its last digit, to tell a rounding from another number
     written: str
+    noun: str  # a following word that is not a unit
+    scale: int  # 1000 in `6 thousand`
 
 
 def quantities(text: str) -> list[Quantity]:
     return [_quantity(match) for match in _QUANTITY.finditer(_prepared(text))]
 
 
+def without_quantities(text: str) -> str:
+    return _QUANTITY.sub(lambda match: f" {match['unit'] or ''}", _prepared(text))
+
+
 def as_quantity(text: str) -> Quantity | None:
     """The quantity, if the text is one number with at most a word after it."""
+    first = text.lower().replace("-", " ").partition(" ")[0]
+    if first.isalpha() and first not in ("minus", "negative") and with_digits(first) == first:
+        return None  # the quick way out, for the many aliases that are names
     match = _QUANTITY.fullmatch(_prepared(text).strip().rstrip(".$") or "?")
     return _quantity(match) if match else None
 
@@ -94,6 +104,10 @@ def are_equal(first: Quantity, second: Quantity) -> bool:
 
 def are_close(first: Quantity, second: Quantity) -> bool:
     """One is the other rounded, converted, or written as a percentage."""
+    if first.scale != second.scale and first.value / first.scale == second.value / second.scale:
+        return 1 in (first.scale, second.scale)  # the question may have asked for millions
+    if first.unit == second.unit and first.value != second.value and first.step == second.step:
+        return False  # the usual case, and fractions are slow
     sizes = [(Fraction(1), Fraction(1))]
     if first.unit and second.unit:
         if first.unit.dimension != second.unit.dimension:
@@ -104,6 +118,8 @@ def are_close(first: Quantity, second: Quantity) -> bool:
     for first_size, second_size in sizes:
         gap = abs(first.value * first_size - second.value * second_size)
         rounding = max(first.step * first_size, second.step * second_size) / 2
+        if first_size != second_size:  # conversions are rounded by habit
+            rounding = max(rounding, abs(first.value * first_size) / 200)
         if gap <= min(rounding, abs(first.value * first_size) / 50):
             return True
     return False
@@ -117,7 +133,7 @@ def _prepared(text: str) -> str:
     if "frac" in text:
         text = _LATEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text)
         text = text.replace("- ", "-").replace("  ", " ")
-    return with_digits(text.lower())
+    return with_digits(_ERA_FIRST.sub(r"\2 \1", text).lower())
 
 
 def _quantity(match: re.Match[str]) -> Quantity:
@@ -128,10 +144,12 @@ def _quantity(match: re.Match[str]) -> Quantity:
         whole, _, decimals = match["digits"].replace(",", "").partition(".")
         step = Fraction(1, 10 ** len(decimals))
         value = Fraction(int(whole + decimals), step.denominator)
+    scale = SCALES.get(match["scale"], 1)
     if match["scale"] or match["power"]:
-        factor = SCALES.get(match["scale"], 1) * Fraction(10) ** int(match["power"] or 0)
+        factor = scale * Fraction(10) ** int(match["power"] or 0)
         value, step = value * factor, step * factor
     name = (match["unit"] or "").replace(".", "").replace(" ", "")
     unit = _UNITS.get(name) or _UNITS.get(name[:-1] if name.endswith("s") and name != "ms" else "")
     signed = -value if match["sign"] or match["late_sign"] else value
-    return Quantity(signed, unit or _CURRENCIES.get(match["currency"]), step, match[0])
+    noun = "" if unit or name.startswith("degree") else name
+    return Quantity(signed, unit or _CURRENCIES.get(match["currency"]), step, match[0], noun, scale)

@@ -17,6 +17,10 @@ _TEXT_COMMAND = re.compile(
     r"\\(?:text|textbf|textit|textrm|mathrm|mathbf|mbox) ?\{([^{}]{0,200})\}"
 )
 _SPACING = re.compile(r"\\[!,;]|\{(?=,\})|(?<=\{,)\}|\\(?=[$%])")
+_ITEM_NUMBER = re.compile(r"^\d\d?[.)] ", re.MULTILINE)
+_SECOND_ITEM = re.compile(r"\n2[.)] ")
+_LIST = re.compile(r"(?:[-*•] .*\n*){2,}")
+_TOKEN = re.compile(r"\w+")
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _STATED = re.compile(
     r"(?i)(?:\banswer(?: to (?:the|this|your) question)?(?: (?:is|would be|should be)\b ?:?| ?:)"
@@ -35,9 +39,10 @@ _DENIAL = re.compile(
 )
 _HEDGE = re.compile(
     r"(?i:\b(?:or|either|maybe|perhaps|possibly|probably|might|could|unsure|guess\w*|depend\w*"
-    r"|candidates|possibilit\w+|alternatively|whether|some (?:say|people|think|believe))\b)"
+    r"|if|suppos\w+|candidates|possibilit\w+|alternatively|whether|some (?:say|people|think|believe))\b)"
     r"|\bmay\b|\?"
 )
+_NEXT_WORD = re.compile(r" (?!the\b|in\b)[a-z]{3,}")
 _SECOND_THOUGHTS = re.compile(
     r"(?i)\b(?:but|however|although|though|actually|wait|correction|in fact|on second thought"
     r"|not (?:sure|certain|right|correct|true)|wrong|incorrect|kidding)\b|(?:^|[.?!] )(?:no|or)\b"
@@ -63,6 +68,8 @@ def read_reply(text: str) -> ReplyText:
     text = text.strip()
     whole = len(text) <= _HEAD + _TAIL
     text = plain(text if whole else f"{text[:_HEAD]}\n{text[-_TAIL:]}")
+    if "\n2" in text and _SECOND_ITEM.search(text):  # a list's numbers are not answers
+        text = _ITEM_NUMBER.sub("- ", text)
     sentences = [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
     span = _stated_span(text)
     if span is None:
@@ -71,7 +78,10 @@ def read_reply(text: str) -> ReplyText:
     lead_in = _SENTENCE_END.split(text[max(0, start - 60) : start].rstrip())[-1].rpartition(",")[2]
     rest_of_sentence = _SENTENCE_END.split(text[end:], maxsplit=1)[0]
     firm = not (wavers(lead_in) or wavers(rest_of_sentence) or has_second_thoughts(text[end:]))
-    return ReplyText(text, sentences, text[start:end].strip(), firm, whole)
+    stated = text[start:end].strip()
+    if firm and "final" not in lead_in.lower():
+        firm = not _is_rival(text[:start].rpartition("\n")[0], stated)
+    return ReplyText(text, sentences, stated, firm, whole)
 
 
 def plain(text: str) -> str:
@@ -92,9 +102,15 @@ def denies(text: str) -> bool:
     return _DENIAL.search(text) is not None
 
 
-def wavers(text: str) -> bool:
-    """Whether the text denies something, or leaves it open."""
-    return denies(text) or _HEDGE.search(text) is not None
+def wavers(text: str, question: str = "") -> bool:
+    """Whether the text denies something or leaves it open, in words that are not the question's."""
+    question = question.lower()
+    for pattern in (_DENIAL, _HEDGE):
+        for found in pattern.finditer(text):
+            following = _NEXT_WORD.match(text, found.end())
+            if not following or (found[0] + following[0]).lower() not in question:
+                return True
+    return False
 
 
 def has_second_thoughts(text: str) -> bool:
@@ -102,7 +118,8 @@ def has_second_thoughts(text: str) -> bool:
 
 
 def _stated_span(text: str) -> tuple[int, int] | None:
-    boxes, statements = list(_BOX.finditer(text)), list(_STATED.finditer(text))
+    announced = "answer" in text.lower() or "####" in text
+    boxes, statements = list(_BOX.finditer(text)), list(_STATED.finditer(text) if announced else ())
     if boxes and (not statements or statements[-1].start() < boxes[-1].start()):
         end = _closing_brace(text, boxes[-1].end())
         # In "\boxed{1} or \boxed{2}" the answer is both.
@@ -111,8 +128,19 @@ def _stated_span(text: str) -> tuple[int, int] | None:
     if not statements:
         return None
     start = statements[-1].end()
+    if listed := _LIST.match(text, start):
+        return listed.span()
     stop = _SENTENCE_END.search(text, start)
     return start, stop.start() if stop else len(text)
+
+
+def _is_rival(earlier_lines: str, stated: str) -> bool:
+    """Whether the reply had already stated another answer."""
+    span = _stated_span(earlier_lines)
+    if span is None:
+        return False
+    earlier, last = (set(_TOKEN.findall(t.lower())) for t in (earlier_lines[slice(*span)], stated))
+    return not (earlier <= last or last <= earlier)
 
 
 def _side_by_side(text: str, first: re.Match[str], second: re.Match[str]) -> bool:

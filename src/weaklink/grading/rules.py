@@ -4,14 +4,14 @@ Each verdict is sure or unsure. An unsure one is a best guess, which a judge sho
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 from weaklink.grading.choices import read_choice
 from weaklink.grading.maths import grade_expression, is_expression
 from weaklink.grading.numeric import grade_number
 from weaklink.grading.phrases import grade_phrase
-from weaklink.grading.quantities import as_quantity
+from weaklink.grading.quantities import Quantity, as_quantity
 from weaklink.grading.replies import ReplyText, Verdict, plain, read_reply
 from weaklink.grading.yes_no import POLARITY, grade_yes_no
 from weaklink.records import Grade, Item
@@ -21,6 +21,7 @@ RULES_VERSION = 1  # raise it when a verdict can change, so that stored grades a
 _LETTER_TARGET = re.compile(r"\(?([A-Z])\)?")
 _OPTION_LINE = re.compile(r"^\(?([A-Z])[.)] ?(.*)", re.MULTILINE)
 _WORKED_TARGET = "\n#### "  # GSM8k's solutions end with this and the answer
+_UNREAD = Verdict(False, False, "holds no accepted answer")
 
 
 def grade_by_rule(item: Item, text: str) -> Grade:
@@ -52,25 +53,47 @@ def _options_in_prompt(prompt: str, targets: Sequence[str]) -> list[str]:
 
 
 def _grade_free_form(reply: ReplyText, targets: Sequence[str], question: str) -> Verdict:
-    """By the rules for each kind of target. Matching any one target is right."""
-    if reply.text.removesuffix(".") in targets:
+    """Matching any one target is right."""
+    if not {reply.text, reply.text.removesuffix(".")}.isdisjoint(targets):
         return Verdict(True, True, "is an accepted answer")
     polarities = {POLARITY.get(target.lower().rstrip(".")) for target in targets}
     if polarities in ({True}, {False}):
         return grade_yes_no(reply, True in polarities)
-    numbers, expressions, phrases = [], [], []
-    for target in targets:
-        if (number := as_quantity(target)) and not is_expression(target.replace("frac", "")):
-            numbers.append(number)
-        else:
-            (expressions if is_expression(target) else phrases).append(target)
-    verdicts = [grade_expression(reply, expression) for expression in expressions[:5]]
+    if not any(character.isalnum() for target in targets for character in target):
+        return _grade_symbols(reply, targets)
+    verdicts = (verdict or _UNREAD for verdict in _verdicts(reply, targets, question))
+    return max(verdicts, key=_merit, default=_UNREAD)
+
+
+def _verdicts(reply: ReplyText, targets: Sequence[str], question: str) -> Iterator[Verdict | None]:
+    """One by the rules for each kind of target that the item has."""
+    numbers = {target: number for target in targets if (number := _number(target, question))}
+    others = [target for target in targets if target not in numbers]
     if numbers:
-        verdicts.append(grade_number(reply, numbers, question))
-    if phrases:
-        verdicts.append(grade_phrase(reply, phrases, question))
-    unread = Verdict(False, False, "holds no accepted answer")
-    return max((verdict or unread for verdict in verdicts), key=_merit, default=unread)
+        verdict = grade_number(reply, list(numbers.values()), question)
+        # With no digits or number words, it may still be there as in "VIII" or "the third".
+        yield verdict or grade_phrase(reply, list(numbers), question)._replace(sure=False)
+    # Among a name's aliases, one such as "A+B" is not algebra.
+    if all(map(is_expression, others)):
+        yield from (grade_expression(reply, target) for target in others)
+    else:
+        yield grade_phrase(reply, others, question)
+
+
+def _number(target: str, question: str) -> Quantity | None:
+    """The target as a number. `210 ways` is one if the question asks for ways; `12 Monkeys` not."""
+    number = as_quantity(target)
+    if number and number.noun and (len(number.noun) < 3 or number.noun not in question.lower()):
+        return None
+    return number
+
+
+def _grade_symbols(reply: ReplyText, targets: Sequence[str]) -> Verdict:
+    """For targets such as `] }`."""
+    given = (reply.stated or reply.sentences[-1]).replace(" ", "").rstrip(".").strip("\"'")
+    wanted = tuple(target.replace(" ", "") for target in targets if target)
+    sure = given in wanted and reply.stated_firmly
+    return Verdict(given.endswith(wanted), sure, f"read {given[-40:]}")
 
 
 def _merit(verdict: Verdict) -> tuple[bool, bool]:

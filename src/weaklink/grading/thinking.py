@@ -3,16 +3,17 @@
 import re
 
 _NAME = r"(?:think|thinking|thought|reasoning|seed:think)"
-# Code comes first in the pattern, so that a reply which only shows such a tag keeps it.
-_MARK = re.compile(
-    r"(?P<fence>```)|`[^`\n]{1,40}`"
-    rf"|(?P<open><{_NAME}>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>)"
-    rf"|(?P<close></{_NAME}>|\[/THINK\]|◁/think▷"
-    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>)",
+_OPEN = rf"<{_NAME}>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>"
+_CLOSE = re.compile(
+    rf"</{_NAME}>|\[/THINK\]|◁/think▷"
+    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>",
     re.IGNORECASE,
 )
-# Some chat templates open the block themselves, so the reply holds only its end.
-_ENDS_UNOPENED = ("</think>", "</seed:think>")
+# Code is in the pattern so that a reply which only shows such a tag keeps it.
+_MARK = re.compile(
+    rf"(?P<fence>```)|`[^`\n]{{1,40}}`|(?P<open>{_OPEN})|(?P<close></(?:seed:)?think>)",
+    re.IGNORECASE,
+)
 
 
 def split_thinking(text: str) -> tuple[str, str]:
@@ -21,26 +22,23 @@ def split_thinking(text: str) -> tuple[str, str]:
         return "", text
     reasoning: list[str] = []
     answer: list[str] = []
-    start, thinking, in_code, mentioned = 0, False, False, False
-    for mark in _MARK.finditer(text):
-        if thinking:
-            if mark["close"]:
-                reasoning.append(text[start : mark.start()])
-                start, thinking = mark.end(), False
-        elif mark["fence"]:
+    start, at, in_code, mentioned = 0, 0, False, False
+    while mark := _MARK.search(text, at):
+        at = mark.end()
+        if mark["fence"]:
             in_code = not in_code
         elif mark["open"] and not in_code and _opens_block(text, mark.start(), start):
             answer.append(text[start : mark.start()])
-            start, thinking = mark.end(), True
+            close = _CLOSE.search(text, at)
+            reasoning.append(text[at : close.start() if close else None])
+            start = at = close.end() if close else len(text)
         elif mark["open"]:
             mentioned = True
-        elif mark["close"] in _ENDS_UNOPENED and not (reasoning or mentioned or in_code):
+        elif mark["close"] and not (reasoning or mentioned or in_code):
+            # Some chat templates open the block themselves, so the reply holds only its end.
             reasoning.append(text[: mark.start()])
-            start = mark.end()
-    if not (reasoning or thinking):
-        return "", text
-    (reasoning if thinking else answer).append(text[start:])
-    return _joined(reasoning), _joined(answer)
+            start = at
+    return (_joined(reasoning), _joined([*answer, text[start:]])) if reasoning else ("", text)
 
 
 def _opens_block(text: str, at: int, previous_end: int) -> bool:

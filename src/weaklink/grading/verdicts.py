@@ -31,13 +31,15 @@ _LABEL = re.compile(
 )
 _OTHERS_LABEL = re.compile(r"(?i)\b(?!(?:the|a|so|thus|therefore|hence) $)[a-z0-9'’]+ $")
 _ABOUT_REFERENCE = re.compile(r"(?i)\b(?:reference|rater|reviewer|human)s?\b[^.\n]*$")
-_NOT_A_NUMBER = re.compile(r"(?i)(?:n/?a|none|unknown|\w{1,9} ?/ ?\d{1,3})\b|\?")
+_NOT_A_NUMBER = re.compile(r"(?i)(?:n/?a|none|unknown|\w{1,9} ?/ ?\d{1,3})\b|\?|\Z")
 _IN_PROSE = re.compile(
     r"(?i)\bI(?: would|['’]d| will)? (?:rate|give|score) (?:it|this|the)(?: response| answer)?"
     r"(?: as)?(?: a)?(?: score of| rating of)? (?=\d)"
 )
 _QUOTED = re.compile(r"\"[^\"\n]{1,200}\"(?!:)|“[^“”\n]{1,200}”|`[^`\n]{1,200}`|^> .*", re.M)
-_LETTER = re.compile(r"(?i)(?:option )?\(?([a-z])(?:[.):](?!\W*(?:or|and)\b).*)?")
+_LETTER = re.compile(
+    r"(?ai)(?:option )?\(?([a-z])(?:[.):](?!\W*(?:or|and)\b|[, ]*\(?[a-z][.)]).*)?"
+)
 _NOTHING = re.compile(r"(?i)(?:none|no (?:option|choice|answer)|n/a)\b")
 
 
@@ -70,8 +72,7 @@ def read_rating(text: str) -> float | None:
 def read_score(text: str) -> float | None:
     """A score from 0 to 1, as in `[[0.7]]` or, with no brackets anywhere, `Score: 0.7`."""
     text = _own_words(text)
-    if marks := _BRACKETED.findall(text):
-        last = marks[-1].strip()
+    if (last := _last_bracketed(text)) is not None:
         return _number_at(last, 0, low=0, high=1) if _VALUE.fullmatch(last) else None
     places = list(_labelled(text))
     return _number_at(text, places[-1], low=0, high=1) if places else None
@@ -79,8 +80,7 @@ def read_score(text: str) -> float | None:
 
 def read_letter(text: str, options: int = 26) -> str | None:
     """The letter in `[[B]]`, one of the first `options`; NO_CHOICE for `[[none]]`."""
-    marks = _BRACKETED.findall(_own_words(text))
-    last = marks[-1].strip(" {}'\"") if marks else ""
+    last = _last_bracketed(_own_words(text)) or ""
     if _NOTHING.match(last):
         return NO_CHOICE
     found = _LETTER.fullmatch(last)
@@ -134,10 +134,21 @@ def _labelled(text: str) -> Iterator[int]:
             continue
         value = _VALUE.match(text, label.end())
         if value is None:
-            if _NOT_A_NUMBER.match(text, label.end()):
+            if _NOT_A_NUMBER.match(text, label.end()) and label["link"]:
                 yield label.end()
-        elif "\n" not in label["gap"] or value["scale"] or _LINE_ENDS.match(text, value.end()):
-            yield label.end()  # the test above passes over a numbered list under a heading
+            continue
+        # Neither a numbered list under a heading, nor "the reason for the score: 2 slips".
+        in_prose = "\n" in label["gap"] or before.lower().endswith("the ")
+        if not in_prose or value["scale"] or _LINE_ENDS.match(text, value.end()):
+            yield label.end()
+
+
+def _last_bracketed(text: str) -> str | None:
+    """What the last `[[...]]` holds; nothing, if the text was cut off inside it."""
+    marks = _BRACKETED.findall(text)
+    if not marks:
+        return None
+    return "" if text.rfind("[[") > text.rfind("]]") else str(marks[-1]).strip(" {}'\"")
 
 
 def _number_at(text: str, at: int, *, low: int, high: int) -> float | None:

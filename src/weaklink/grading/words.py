@@ -31,7 +31,7 @@ _SAME_AS = {
     **{name: str(value) for value, name in enumerate(_ORDINALS.split(), 1)},
     **{name: str(value) for name, value in _ROMAN.items()},
     **{month[:3]: month for month in MONTHS},
-    **{"sept": "september", "st": "saint", "mt": "mount", "&": "and", "bce": "bc", "ce": "ad"},
+    "sept": "september", "st": "saint", "mt": "mount", "&": "and", "bce": "bc", "ce": "ad",
 }
 
 _NUMBER_WORD = "|".join([*_CARDINALS, *SCALES])
@@ -40,9 +40,18 @@ _SPELLED = re.compile(
 )
 _ANY_NUMBER_WORD = frozenset([*_CARDINALS, *SCALES])
 _LETTERS = re.compile(r"[a-z]+")
+_COUNTRY = re.compile(r"united (?:(kingdom)|states(?: of america)?)\b")
+_MONTH_NAMES = frozenset(MONTHS)
+_DAY_AND_MONTH = re.compile(
+    r"\b(?:(\d\d?) (?:of )?({0})|({0}) (\d\d?))(?!\S)".format("|".join(MONTHS))
+)
+_YEAR_RANGE = re.compile(r"\b(1[0-9]|20)([0-9]{2})[-–]([0-9]{2})\b(?!-)")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,9}(?![0-9])|[0-9]{1,40})(?:\.[0-9]{1,40})?"
-_WORD = re.compile(rf"({DIGITS})(?:st|nd|rd|th)?|([^\W\d_]+(?:\+\+|[+#](?!\w))?|&)")
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character is a word
+_WORD = re.compile(
+    rf"((?:^-)?{DIGITS})(?:st|nd|rd|th)?|([{_UNSPACED}&]|[^\W\d_{_UNSPACED}]+(?:\+\+|[+#](?!\w))?)"
+)
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _APOSTROPHE = re.compile(r"'s\b|(?<=[a-z])'(?=[a-z])|(?<=\b[a-z])\.(?=[a-z]\b)")
@@ -52,17 +61,18 @@ def words(text: str) -> list[str]:
     text = text.casefold()
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).translate(_UNDECOMPOSED)
-    if "'" in text or "." in text:
-        text = _APOSTROPHE.sub("", text)
-    if "-" in text:
-        text = _ISO_DATE.sub(lambda date: f"{date[3]} {MONTHS[int(date[2]) - 1]} {date[1]}", text)
-    found = _WORD.findall(with_digits(text))
-    return [_stem(word) if word else _numeral(digits) for digits, word in found]
+    if "united " in text:
+        text = _COUNTRY.sub(lambda name: "uk" if name[1] else "usa", text)
+    found = [word for chunk in text.split() for word in _words_in(chunk)]
+    if not _ANY_NUMBER_WORD.isdisjoint(found):
+        found = [word for chunk in with_digits(text).split() for word in _words_in(chunk)]
+    return found if _MONTH_NAMES.isdisjoint(found) else _with_days_first(found)
 
 
 def content(some_words: list[str]) -> list[str]:
-    """The words that carry meaning; all of them in a name such as The Who."""
-    return [word for word in some_words if word not in FILLERS] or some_words
+    """The words that carry meaning: the A of vitamin A too, and all of a name such as The Who."""
+    kept = [word for word in some_words if word not in FILLERS]
+    return [*kept, "a"] if some_words[-1:] == ["a"] else kept or some_words
 
 
 def with_digits(text: str) -> str:
@@ -101,7 +111,20 @@ def _numeral(digits: str) -> str:
     return number.rstrip("0").rstrip(".") if "." in number else number
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
+def _words_in(chunk: str) -> tuple[str, ...]:
+    """For a stretch of text with no space. Most recur, so they are worth remembering."""
+    if not chunk.isalpha():
+        chunk = _ISO_DATE.sub(lambda date: f"{date[3]} {MONTHS[int(date[2]) - 1]} {date[1]}", chunk)
+        chunk = _YEAR_RANGE.sub(r"\1\2 \1\3", _APOSTROPHE.sub("", chunk))
+    return tuple(_stem(word) if word else _numeral(digits) for digits, word in _WORD.findall(chunk))
+
+
+def _with_days_first(found: list[str]) -> list[str]:
+    """July 4, and the 4th of July, as 4 July."""
+    return _DAY_AND_MONTH.sub(r"\1\4 \2\3", " ".join(found)).split()
+
+
 def _stem(word: str) -> str:
     if word in _SAME_AS:
         return _SAME_AS[word]

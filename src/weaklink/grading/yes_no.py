@@ -8,7 +8,7 @@ POLARITY = {"yes": True, "true": True, "valid": True, "no": False, "false": Fals
 _MEANINGS = POLARITY | {"plausible": True, "implausible": False}
 _OPENING = re.compile(rf"(?i)\W*({'|'.join(_MEANINGS)})(?=[\"']?(?:[.,!:;]|$| [-–—(]))")
 _ANYWHERE = re.compile(
-    r"(?i)(not |n't )?(?:\w+ly )?\b(yes|no(?! \w)|true|false|(?:in)?valid|(?:im)?plausible)\b"
+    r"(?i)(not |n't )?(?:\b\w{1,15}ly )?\b(yes|no(?! \w)|true|false|(?:in)?valid|(?:im)?plausible)\b"
 )
 
 
@@ -23,7 +23,8 @@ def grade_yes_no(reply: ReplyText, target: bool) -> Verdict:
             firm = reply.whole and not has_second_thoughts(rest.lstrip(".,! ").removeprefix("no"))
         sure = firm and (not meaning) not in _meanings(rest) and not wavers(rest[:10])
         return Verdict(meaning == target, sure, f"read {opening[1]}")
-    for passage in (reply.stated or reply.sentences[-1], reply.sentences[0]):
+    alone = [line for line in reply.sentences if line.strip(".").lower() in _MEANINGS]
+    for passage in (reply.stated or "", *alone[-1:], reply.sentences[-1], reply.sentences[0]):
         if meanings := _meanings(passage):
             return Verdict(meanings[-1] == target, False, f"read {'yes' if meanings[-1] else 'no'}")
     return Verdict(False, False, "says neither yes nor no")
