@@ -1,0 +1,82 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.building import answering, questions, simulated_results, write_matrix
+
+SOURCES = ["a"] * 250 + ["b"] * 150
+ITEMS = questions(SOURCES)
+IDS = [item["id"] for item in ITEMS]
+RESULTS = simulated_results(SOURCES, 21)
+
+
+@pytest.fixture
+def calibrate(cli, write_items):
+    write_items(ITEMS)
+
+    def invoke(scores, *options, ids=IDS, status=0):
+        command = ("calibrate", "items.jsonl", "--out", "bank.json")
+        return cli(*command, "--matrix", write_matrix(ids, scores), *options, status=status)
+
+    return invoke
+
+
+@pytest.fixture
+def adaptive(cli):
+    def invoke(server, *options, limit=60, status=0):
+        model = ("--model", "openai/m", "--base-url", server.url)
+        command = ("run", "items.jsonl", *model, "--adaptive", "bank.json", "--limit", limit)
+        return cli(*command, *options, status=status)
+
+    return invoke
+
+
+def test_a_bank_estimates_a_new_models_score_from_few_questions(calibrate, adaptive, serve):
+    result = calibrate(np.delete(RESULTS, 12, axis=1), "--json").json
+    assert (result["items"], result["models"], result["warnings"]) == (400, 20, [])
+    assert result["held_out"]["error"] < result["held_out"]["random_error"]
+
+    server = serve(answering(RESULTS[:, 12]))
+    low, high = adaptive(server, "--json").json["interval"]
+    assert len(server.calls) == 60
+    assert low < 100 * RESULTS[:, 12].mean() < high < low + 25
+    assert "estimate" in adaptive(server).out.lower()
+
+
+def test_an_extended_run_asks_what_one_run_would(calibrate, adaptive, serve):
+    calibrate(RESULTS)
+    whole, in_parts = serve(answering(RESULTS[:, 5])), serve(answering(RESULTS[:, 5]))
+    adaptive(whole)
+    adaptive(in_parts, limit=20)
+    adaptive(in_parts)
+    assert sorted(call.text for call in whole.calls) == sorted(call.text for call in in_parts.calls)
+
+
+def test_warnings(calibrate, adaptive, serve):
+    done = calibrate(RESULTS[:390, 8:12], ids=IDS[:390])
+    assert "only 4 models" in done.err
+    assert "10 of the 400 items have no result" in done.err
+    done = adaptive(serve(lambda call: "yes"))
+    assert "only 4 models" in done.out + done.err
+    assert "outside the range" in done.out + done.err
+
+
+def test_a_seed_fixes_the_bytes(calibrate):
+    def written():
+        calibrate(RESULTS[:, :3])
+        return Path("bank.json").read_bytes()
+
+    assert written() == written()
+    assert json.loads(Path("bank.json.manifest.json").read_text())["command"] == "calibrate"
+
+
+def test_refusals(calibrate, adaptive, serve, write_items):
+    assert "at least 2 models" in calibrate(RESULTS[:, :1], status=2).err
+    assert "No id of" in calibrate(RESULTS[:2], ids=["x", "y"], status=2).err
+    calibrate(RESULTS[:, :3])
+    write_items([{**ITEMS[0], "prompt": "Changed?"}, *ITEMS[1:]])
+    server = serve(lambda call: "yes")
+    assert "items differ" in adaptive(server, status=2).err
+    assert not server.calls
