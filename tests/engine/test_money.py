@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import pytest
+
+from support.server import chat_reply
+from support.sums import judged_by, on, solve, sums
+
+USAGE = {"prompt_tokens": 100, "completion_tokens": 50}
+PRICED = ("--price", "1000,2000", "--max-tokens", 50)  # $0.20 a call
+
+
+@pytest.fixture
+def model(serve):
+    return serve(lambda call: chat_reply(solve(call), usage=USAGE))
+
+
+@pytest.fixture
+def judge(serve):
+    return serve(lambda call: chat_reply("[[1]]", usage={**USAGE, "completion_tokens": 5}))
+
+
+def test_answers_and_judge_are_costed_apart(cli, model, judge, write_items):
+    judging = (*judged_by(judge), "--judge-price", "100,0", "--grader", "judge")
+    summary = cli("run", write_items(sums(10)), *on(model), *PRICED, *judging, "--json").json
+    assert summary["usage"]["answer"]["cost_usd"] == pytest.approx(2)
+    assert summary["usage"]["judge"]["cost_usd"] == pytest.approx(0.1)
+    assert summary["usage"]["judge"]["output_tokens"] == 50
+    assert summary["cost_usd"] == pytest.approx(2.1)
+
+
+def test_an_unknown_price_is_unknown_and_no_budget_can_be_kept(cli, model, write_items):
+    command = ("run", write_items(sums(5)), *on(model), "--json")
+    assert "--price" in cli(*command, "--budget", 1, status=2).err
+    assert not model.calls
+    assert cli(*command).json["cost_usd"] is None
+    assert cli(*command, "--price", "1000,2000").json["cost_usd"] == pytest.approx(1)
+
+
+def test_a_budget_is_never_passed_across_resumes(cli, model, write_items):
+    command = ("run", write_items(sums(40)), *on(model), *PRICED, "--json")
+    for budget in (3, 3, 5):
+        stopped = cli(*command, "--budget", budget, status=1)
+        assert "--budget" in stopped.err and stopped.json["partial"]
+        assert budget - 0.5 <= stopped.json["cost_usd"] <= budget
+        assert stopped.json["cost_usd"] == pytest.approx(0.2 * len(model.calls))
+    assert cli(*command, "--budget", 9).json["cost_usd"] == pytest.approx(8)
+
+
+def test_a_budget_holds_when_the_server_counts_no_tokens(cli, serve, write_items):
+    server = serve(lambda call: chat_reply(solve(call)))
+    command = ("run", write_items(sums(40)), *on(server), *PRICED, "--budget", 1, "--json")
+    assert cli(*command, status=1).json["cost_usd"] is None
+    cli(*command, status=1)
+    assert 0 < len(server.calls) <= 5
+
+
+def test_a_dry_run_brackets_the_real_one_without_a_call(cli, serve, write_items):
+    model, judge = serve(solve), serve(lambda call: "[[1]]")
+    no_search = {"id": "web", "prompt": "What is new today?", "capability": "Tool Use"}
+    items = write_items([*sums(10), *sums(3), no_search])
+    judging = (*judged_by(judge), "--judge-price", "1,1", "--grader", "judge")
+    command = ("run", items, *on(model), *PRICED, *judging, "--json")
+
+    forecast = cli(*command, "--dry-run").json
+    assert not model.calls and not judge.calls and not Path(".weaklink").exists()
+    summary = cli(*command).json
+    assert forecast["calls"] == summary["calls"] == {"answer": 10, "judge": 10, "cached": 0}
+    assert forecast["skipped"] == summary["outcomes"]["skipped"] == 1
+    for role in ("answer", "judge"):
+        for measure in ("input_tokens", "output_tokens", "cost_usd"):
+            least, most = forecast["usage"][role][measure]
+            assert least <= summary["usage"][role][measure] <= most
+
+    assert cli(*command, "--dry-run").json["calls"] == {"answer": 0, "judge": 0, "cached": 20}
+    assert "no call was made" in cli(*command[:-1], "--dry-run").out
