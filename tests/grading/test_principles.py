@@ -1,0 +1,58 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from weaklink.grading.principles import Principle, apply_reply
+
+OLD = (Principle("One", ("a",)), Principle("Two", ("b",)))
+NEW = Principle("Check", ("Add up.", "Reread."))
+BODY = "TITLE: Check\n- Add up.\n- Reread."
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (f"It was careless.\n\nACTION: add\n{BODY}", (*OLD, NEW)),
+        ("**Action:** Add\n**Title:** Check\n1. Add up.\n2) Reread.", (*OLD, NEW)),
+        (f"ACTION: replace 1\n{BODY}", (NEW, OLD[1])),
+        (f"Revise principle 2:\n{BODY}", (OLD[0], NEW)),
+        ("ACTION: revise\nTITLE: Two\n- c", (OLD[0], Principle("Two", ("c",)))),
+        (f"ACTION: add\n{BODY}\nOn second thought:\nACTION: keep", OLD),
+        ("Keep.", OLD),
+        (BODY, (*OLD, NEW)),
+        ("1. One\n- a\n2. Check\n- Add up.\n- Reread.", (OLD[0], NEW)),
+        ("1. **One**: a\n2. **Two**: b", OLD),
+        (json.dumps({"action": "add", "title": "Check", "points": NEW.points}), (*OLD, NEW)),
+        (f"ACTION: replace 7\n{BODY}", None),
+        ("ACTION: add", None),
+        ("ACTION: <the action>\nTITLE: <a short title>\n- <a concrete point>", None),
+        ("Keep in mind that the answer was wrong.", None),
+        ("", None),
+    ],
+)
+def test_replies(reply, expected):
+    assert apply_reply(OLD, reply) == expected
+
+
+def test_a_long_list_is_cut_to_ten_principles_of_three_points():
+    reply = "\n".join(f"{n}. Title {n}\n" + "- point\n" * 5 for n in range(1, 16))
+    assert [len(principle.points) for principle in apply_reply((), reply)] == [3] * 10
+
+
+LINES = st.one_of(
+    st.text(max_size=20),
+    st.sampled_from(["ACTION: add", "ACTION: replace 0", "revise 3", '[{"title": 1}', "- x"]),
+    st.integers(0, 30).map(lambda n: f"TITLE: t{n}\n- p"),
+    st.integers(0, 30).map(lambda n: json.dumps({"principles": [{"title": f"t{n}"}, None]})),
+)
+
+
+@given(st.lists(st.lists(LINES, max_size=20).map("\n".join), max_size=8))
+def test_no_replies_break_the_limits(replies):
+    principles = tuple(Principle(f"old {n}", ()) for n in range(8))
+    for reply in replies:
+        principles = apply_reply(principles, reply) or principles
+        assert len(principles) <= 10
+        assert all(one.title and len(one.points) <= 3 for one in principles)
