@@ -1,5 +1,6 @@
 """Writing runs and suites as files."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,8 @@ from weaklink.suites.crosseval_layout import crosseval_rows
 from weaklink.suites.item_files import write_attachments, write_items
 from weaklink.suites.mixeval_layout import write_mixeval
 from weaklink.suites.result_cells import export_rows
+
+log = logging.getLogger(__name__)
 
 FORMATS = (*TABLE_FORMATS, "mixeval", "crosseval")
 
@@ -52,13 +55,9 @@ def export(
         raise unknown_name("format", format, FORMATS)
     with Store.open(store) as opened:
         result = opened.result(run, grading)
+        _check_fit(result, format)
         if format == "mixeval":
             return Written(path, format, len(result.rows), tuple(write_mixeval(result, path)))
-        if format == "crosseval" and not any(row.item.is_rated for row in result.rows):
-            raise WeaklinkError(
-                f"CrossEval's files hold 1-5 ratings, and no item of {run!r} is rated. Choose "
-                "another --format."
-            )
         check_writable(path)
         result = _with_attachments_beside(path, result, opened)
     if format == "crosseval":
@@ -76,6 +75,23 @@ def items(suite: StrPath | Suite, out: StrPath, *, data: StrPath | None = None) 
     loaded = load_suite(suite, data=data)
     write_items(loaded, path)
     return Written(path, format, len(loaded.items), (path,))
+
+
+def _check_fit(result: Result, format: str) -> None:
+    """Refuse a format that would misstate the run, and say what a reader could get wrong."""
+    name, graded = result.run.name, len(result.graded)
+    if format == "crosseval" and not any(row.item.is_rated for row in result.rows):
+        raise WeaklinkError(
+            f"CrossEval's files hold 1-5 ratings, and no item of {name!r} is rated. Choose "
+            "another --format."
+        )
+    if result.run.settings.get("adaptive"):
+        caution = f"Run {name!r} chose its items adaptively, so their mean is not its score."
+        if format == "mixeval":
+            raise WeaklinkError(f"{caution} Choose a --format that has no score.json.")
+        log.warning(caution)
+    if format == "mixeval" and 0 < graded < len(result.rows):
+        log.warning("score.json covers only the %d graded rows of %d.", graded, len(result.rows))
 
 
 def _with_attachments_beside(path: Path, result: Result, store: Store) -> Result:

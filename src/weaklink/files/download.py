@@ -105,7 +105,9 @@ class _Transfer(urllib.request.AbstractHTTPHandler):
             with self._opener.open(parts.geturl()) as response:
                 if response.status not in _REDIRECTS or "Location" not in response.headers:
                     return _read_body(response, max_bytes)
-                url = urljoin(url, response.headers["Location"])
+                # Headers are read as Latin-1, but servers write addresses in UTF-8.
+                location = response.headers["Location"].encode("latin-1").decode(errors="replace")
+                url = urljoin(url, location)
         raise _Refused(f"it redirects more than {limits.MAX_REDIRECTS} times")
 
     def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:

@@ -79,12 +79,19 @@ def _oddities(text: str) -> int:
     return accent_runs + sum(_is_odd(*pair) for pair in pairwise(text))
 
 
+def _script(letter: str) -> str:
+    """Japanese mixes its three, so they count as one."""
+    if letter < "\u0250":
+        return "LATIN"
+    name = unicodedata.name(letter, "").partition(" ")[0]
+    return "CJK" if name.startswith(("HIRAGANA", "KATAKANA", "IDEOGRAPHIC")) else name
+
+
 def _is_odd(first: str, second: str) -> bool:
     if (first + second).isascii():
         return False
     if first.isalpha() and second.isalpha():
-        one_is_latin = (first < "\u0250") != (second < "\u0250")
-        return one_is_latin or (first.islower() and second.isupper())
+        return _script(first) != _script(second) or (first.islower() and second.isupper())
     if not (first.isalpha() or second.isalpha()):
         return False
     other = second if first.isalpha() else first

@@ -121,7 +121,7 @@ def read_table(path: StrPath, *, expect: Collection[str] = ()) -> Table:
 
 
 def _table_text(data: bytes, name: str) -> str:
-    if is_binary(data[:200]) and is_binary(data):
+    if is_binary(data[:200].partition(b"\n")[0]) and is_binary(data):
         raise WeaklinkError(
             f"{name} is not a table that can be read. Save it as JSON Lines, JSON, CSV, TSV, "
             "xlsx (with no password) or Parquet."

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from weaklink.errors import WeaklinkError, some_of
-from weaklink.files.cells import name_key
 from weaklink.files.tables import Table, read_table
 from weaklink.records import Item
 from weaklink.suites import crosseval_layout as crosseval
@@ -69,7 +68,7 @@ class AnswerFile:
             implied: str | None = getattr(self.place, field)
             return implied
         column = self.reader.columns["response"]
-        if field == "model" and name_key(column) != "response":
+        if field == "model" and crosseval.model_of(column) != column:
             return crosseval.model_of(column)
         return "crosseval" if field == "suite" and self.table.find("prompt_id") else None
 
@@ -83,12 +82,13 @@ def read_answer_file(
         raise WeaklinkError(f"{path} has no rows.")
     column = _response_column(table, response, model)
     taken = {table.find(mixeval.OWN_ID) or column}
-    if name_key(column) == "response":
-        reader = ResultReader(table, _plain_columns(table, column, recorded))
-    else:
-        reader = crosseval.CrossEvalReader(table, column)
-        for other in crosseval.response_columns(table):
+    per_model = crosseval.response_columns(table)
+    if column in per_model or table.find(f"{column}_rating"):
+        reader: ResultReader = crosseval.CrossEvalReader(table, column)
+        for other in per_model:
             taken.update(crosseval.result_columns(table, other).values())
+    else:
+        reader = ResultReader(table, _plain_columns(table, column, recorded))
     taken.update(reader.columns.values())
     return AnswerFile(table, reader, mixeval.place_of(path), frozenset(taken))
 

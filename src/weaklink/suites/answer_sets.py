@@ -116,7 +116,8 @@ def _files_in(folder: Path, model: str | None, recorded: bool) -> list[Path]:
             path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "~$"))
         )
         return [path for path in tables if path.name.lower().endswith(TABLE_ENDINGS)]
-    places = {path: place for path, place in places.items() if place.model == model} or places
+    of_model = {path.parent for path, place in places.items() if model and place.model == model}
+    places = {path: place for path, place in places.items() if path.parent in of_model} or places
     runs = sorted({path.parent for path in places})
     if len(runs) > 1:
         choices = some_of((str(run.relative_to(folder)) for run in runs), 20)
