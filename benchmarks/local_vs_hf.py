@@ -8,6 +8,7 @@ DATA is the folder that holds mixeval/mixeval-<version>/. This needs the hf extr
 import argparse
 import asyncio
 import multiprocessing
+import os
 import resource
 import sys
 import time
@@ -52,6 +53,8 @@ async def answer(model: str, requests: list[Request]) -> Measured:
 
 
 def measure(model: str, requests: list[Request]) -> Measured:
+    # Otherwise PyTorch's idle threads spin, which would flatter local/.
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
     return asyncio.run(answer(model, requests))
 
 

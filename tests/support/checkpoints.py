@@ -59,9 +59,10 @@ def random_llama(folder, *, seed=0, template=TEMPLATE, edit=None, **config):
     return _write_llama(folder, tokenizer, tensors, template, config)
 
 
-def scripted_llama(folder, pieces, *, template=TEMPLATE):
+def scripted_llama(folder, pieces, *, template=TEMPLATE, special=()):
     """A model that answers everything with these distinct pieces of text, a token each."""
-    tokenizer = byte_tokenizer(pieces)
+    tokenizer = byte_tokenizer(piece for piece in pieces if piece not in special)
+    tokenizer.add_special_tokens(list(special))
     tensors = _llama_tensors(tokenizer.get_vocab_size(), 64, np.random.default_rng(0))
     for name, tensor in tensors.items():
         tensor[...] = "norm" in name

@@ -168,6 +168,14 @@ def test_reasoning_that_the_template_opened_is_marked(scripted):
     assert (thinking.text, plain.text) == ("<think>Hmm", "Hmm")
 
 
+def test_special_tokens_are_left_out_unless_they_set_reasoning_apart(scripted):
+    pieces = ("[THINK]", "Is it A?", "[/THINK]", "<|pad|>", "B.")
+
+    (reply,) = ask(scripted(*pieces, special=("[THINK]", "[/THINK]", "<|pad|>")), request())
+
+    assert reply.text == "[THINK]Is it A?[/THINK]B."
+
+
 def test_tools_go_into_the_template_and_calls_come_out(scripted):
     template = (
         "{# <tool_call> #}{{ tools[0].function | tojson }}"

@@ -3,6 +3,7 @@
 import io
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -65,7 +66,8 @@ class Runner:
         self._tokenizer = self._processor.tokenizer if self._vision else self._processor
         self._vocabulary = Vocabulary(
             model_id=checkpoint.identity,
-            decode=self._decode,
+            spell=partial(self._tokenizer.decode, clean_up_tokenization_spaces=False),
+            added_tokens=self._tokenizer.added_tokens_decoder,
             end_tokens=read_end_tokens(checkpoint, self._tokenizer.eos_token_id),
             window=accepts.context_tokens,
         )
@@ -100,11 +102,9 @@ class Runner:
             return runtimes.well_formed(request.messages[-1].text)
         messages = chat.template_messages(request, in_parts=self._vision)
         variables = chat.template_variables(request)
+        if "strftime_now" not in str(self._processor.chat_template):
+            del variables["strftime_now"]  # a processor warns of variables that go unused
         return str(self._processor.apply_chat_template(messages, tokenize=False, **variables))
-
-    def _decode(self, tokens: list[int]) -> str:
-        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
-        return str(self._tokenizer.decode(tokens, **options))
 
     def run(self, prompts: list[Prompt]) -> None:
         """Write replies until all are done, or until the rest are better off in a new batch."""

@@ -81,7 +81,7 @@ class Checkpoint:
         return []
 
     def fetch_for_transformers(self, *, code: bool = False) -> Path:
-        weights = self.safetensors_files() or self.matching("pytorch_model*.bin", "adapter_model.*")
+        weights = self.safetensors_files() or self.matching("pytorch_model*.bin")
         scripts = self.matching("*.py") if code else []
         for file in (*self.matching(*SETTINGS_FILES), *weights, *scripts):
             self.fetch(file)
@@ -134,8 +134,10 @@ def _on_hub(name: str) -> Checkpoint:
     try:
         info = model_info(repository, revision=folder.name, timeout=_HUB_SECONDS, token=_token())
         files = tuple(sorted(file.rfilename for file in info.siblings or ()))
-    except (HTTPError, OSError):
+    except (HTTPError, OSError) as error:
         files = _list_files(folder)
+        if not any(file.endswith((".safetensors", ".bin", ".onnx")) for file in files):
+            raise _not_downloaded(repository, "the weights", error) from error
     return Checkpoint(name, folder.name, folder, files, repository)
 
 
@@ -162,8 +164,12 @@ def _hub_errors(repository: str, file: str) -> Iterator[None]:
             "Check the name (OWNER/NAME); a private model needs HF_TOKEN."
         ) from error
     except (HTTPError, OSError) as error:
-        cause = redact(str(error.__cause__ or error)).strip().partition("\n")[0]
-        raise WeaklinkError(
-            f"Could not download {file} of {repository} from the Hugging Face Hub ({cause}). "
-            "Check the name and the connection, or give a folder that holds the model."
-        ) from error
+        raise _not_downloaded(repository, file, error) from error
+
+
+def _not_downloaded(repository: str, what: str, error: Exception) -> WeaklinkError:
+    cause = redact(str(error.__cause__ or error)).strip().partition("\n")[0]
+    return WeaklinkError(
+        f"Could not download {what} of {repository} from the Hugging Face Hub ({cause}). "
+        "Check the name and the connection, or give a folder that holds the model."
+    )

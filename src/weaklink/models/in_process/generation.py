@@ -1,10 +1,12 @@
 """One reply in the making: which token comes next, and when to stop."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,8 @@ from weaklink.records import Reply, Request, Stop, ToolCall, Usage, digest
 Logits = NDArray[np.float32]
 
 _CONTEXT_TOKENS = 4
+# Special tokens that set reasoning apart. Without them it would be graded as the answer.
+_REASONING_MARK = re.compile(r"think|thought|<\|(channel|message)\|>", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +42,17 @@ class Vocabulary:
     """What decoding needs to know of a model."""
 
     model_id: str
-    decode: Callable[[list[int]], str]
+    spell: Callable[[list[int]], str]  # writes out special tokens too
+    added_tokens: Mapping[int, Any]  # the tokenizer's `AddedToken`s
     end_tokens: Collection[int]
     window: int | None
+
+    def decode(self, tokens: list[int]) -> str:
+        return self.spell([token for token in tokens if self._is_shown(token)])
+
+    def _is_shown(self, token: int) -> bool:
+        added = self.added_tokens.get(token)
+        return not (added and added.special) or bool(_REASONING_MARK.search(added.content))
 
 
 class Generation:

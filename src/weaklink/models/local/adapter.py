@@ -1,6 +1,6 @@
 """Turns requests into tokens, and keeps a decoder busy with them."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from weaklink.models.base import Fault
 from weaklink.models.in_process import runtimes
@@ -82,7 +82,8 @@ class LocalAdapter(InProcessAdapter):
         end = self._tokenizer.token_to_id(self._special_tokens.get("eos_token", ""))
         return Vocabulary(
             model_id=self._checkpoint.identity,
-            decode=self._tokenizer.decode,
+            spell=partial(self._tokenizer.decode, skip_special_tokens=False),
+            added_tokens=self._tokenizer.get_added_tokens_decoder(),
             end_tokens=read_end_tokens(self._checkpoint, end),
             window=self.accepts.context_tokens,
         )
