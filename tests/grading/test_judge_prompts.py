@@ -107,3 +107,10 @@ def test_a_template_without_the_response_is_refused():
 
 def test_the_hash_follows_the_template():
     assert len({prompts_hash(text) for text in (None, None, "a {response}", "b {response}")}) == 3
+
+
+def test_a_template_is_used_for_a_known_answer_only_if_it_shows_the_answer():
+    assert "Lutetia" in judge_message(FREE_FORM, "x", template="Mine: {response}").text
+    for item, name in ((FREE_FORM, "target"), (CHOICE, "options")):
+        template = f"Mine: {{{name}}} {{response}}"
+        assert judge_message(item, "x", template=template).text.startswith("Mine: ")

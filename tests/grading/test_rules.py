@@ -205,6 +205,12 @@ def test_surely_wrong(target, reply):
         ("Paris", "The answer is Paris. Wait, no: Lyon."),
         ("Paris", "I do not think the answer is Paris."),
         ("Paris", "Paris Hilton"),
+        ("Paris", "Paris was once the capital, now it is Lyon."),
+        ("Paris", "paris lyon nice"),
+        ("Paris", "Paris (Lyon)"),
+        ("A-", "A"),
+        ("1", "That is a hard one."),
+        ("2", "\\boxed{2+3}"),
         ("York", "New York"),
         ("cat", "concatenate"),
         ("C", "C++"),
@@ -261,6 +267,8 @@ def test_never_settled_as_right(target, reply):
         ("75%", "0.75", 1),
         ("26.2 miles", "42.2 km", 1),
         ("8", "VIII", 1),
+        ("1024", "\\boxed{2^{10}}", 1),
+        ("42", "Start with 42. Take away 5. That leaves 37.", 0),
         ("Paris", "Lyon", 0),
         ("Paris", "Not Paris, it is Lyon", 0),
         ("no", "That is not plausible.", 1),
@@ -320,6 +328,12 @@ def test_a_megabyte_reply_is_read_at_its_end():
     assert answer("37", filler + "Final answer: 37").sure
     assert choose(filler + "Answer: B").choice == "B"
     assert not answer("Paris", "It is Paris. " + filler).sure
+
+
+@pytest.mark.parametrize("piece", ["9", "(", "one ", "A. ", "\\boxed{", "Answer: ", "1/"])
+def test_a_pathological_reply_is_never_right(piece):
+    for target in ("12", "Paris", "yes", "\\sqrt{2}"):
+        assert answer(target, piece * 100_000).score == 0
 
 
 PIECES = [

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from math_verify import LatexExtractionConfig, parse, verify
 
-_MOST_BYTES = 400 * 2**20  # of address space; about a fifth of it is in use
+_MOST_BYTES = 256 * 2**20  # of address space; about a quarter of it is in use
 
 
 def _limit_memory() -> None:

@@ -16,24 +16,37 @@ _LETTER = (
     r"(?:(?i:option|choice|letter) )?[(\[\"']{0,2}"
     r"(?P<letter>[A-Z](?![\w'-]|\.\w\.)|[a-z](?=[)\]]|\.?$|\. ))"
 )
+_KINDS = ("option", "choice", "solution", "one", "response", "statement", "letter")
+_VERBS = ("choose", "pick", "select", "go with", "say")
 _ONLY_LETTER = re.compile(r"\W{0,4}([A-Za-z])\W{0,4}")
+# Each way of stating a choice, after the words without which it is not worth searching for.
 _STATEMENTS = [
-    re.compile(pattern, re.MULTILINE)
-    for pattern in (
-        r"(?i:\b(?:answer|respuesta)\b[\"']?(?:[^.\n:]{0,80}? (?:is|be|es)\b)?"
-        r"(?: \w{1,15}ly| therefore| thus)?)[\s:=-]{1,9}" + _LETTER,
-        rf"(?i:\b{_GOOD} (?:option|choice|solution|one|response|statement|letter)\b"
-        r"(?:[^.\n:]{0,120}? (?:is|be)\b)?)[\s:]{1,9}" + _LETTER,
-        r"(?i:\b(?:I|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with|say))[\s:]{1,9}"
-        + _LETTER,
-        rf"(?<![\w']){_LETTER}[)\]]? (?i:is|would be) (?:correct|right\b|the (?:{_GOOD}|answer))",
-    )
+    (cue, re.compile(pattern, re.MULTILINE))
+    for cue, pattern in {
+        ("answer", "respuesta"): (
+            r"(?i:\b(?:answer|respuesta)\b[\"']?(?:[^.\n:]{0,80}? (?:is|be|es)\b)?"
+            r"(?: \w{1,15}ly| therefore| thus)?)[\s:=-]{1,9}" + _LETTER
+        ),
+        _KINDS: (
+            rf"(?i:\b{_GOOD} (?:{'|'.join(_KINDS)})\b"
+            r"(?:[^.\n:]{0,120}? (?:is|be)\b)?)[\s:]{1,9}" + _LETTER
+        ),
+        _VERBS: (
+            rf"(?i:\b(?:I|we)(?:'d|'ll| would| will)? (?:{'|'.join(_VERBS)}))[\s:]{{1,9}}{_LETTER}"
+        ),
+        ("is correct", "be correct", "is right", "be right", "is the", "be the"): (
+            rf"(?<![\w']){_LETTER}[)\]]? (?i:is|would be) "
+            rf"(?:correct|right\b|the (?:{_GOOD}|answer))"
+        ),
+    }.items()
 ]
 _BOXED = re.compile(r"\\boxed ?\{ ?\(?([A-Z])\b")
 _OPENING = re.compile(rf"(?:\d\. |[-#>]+ )?{_LETTER}(?=[.):,\]]|$| [-–(])", re.MULTILINE)
 _LINE_LABEL = re.compile(r"^(?:[-*] |\d\. )?(?:Option )?\(?([A-Z])[.):]", re.MULTILINE)
 _MENTION = re.compile(
-    r"(?i:option|choice) \(?([A-Z])\b|\(([A-Z])\)|(?<![^\s\"])([A-Z])[.)](?= |$)", re.MULTILINE
+    r"(?i:option|choice) \(?([A-Z])\b|\(([A-Z])\)|(?<![^\s\"])([A-Z])[.)](?= |$)"
+    r"|(?<![A-Za-z0-9])([A-Z])\Z",
+    re.MULTILINE,
 )
 _ANOTHER = re.compile(
     r"[)\].]?(?:,? (?:or|and|&)(?: maybe| perhaps)? |, ?| ?/ ?)(?i:option )?\(?([A-Z])\b"
@@ -57,9 +70,8 @@ def read_choice(reply: ReplyText, options: Sequence[str]) -> Choice:
     labelled = dict(zip(ascii_uppercase, options, strict=False))
     text = _BOXED.sub(r"answer: \1", reply.text.translate(_LOOK_ALIKES))
     text = _WRAPPING.sub("", text)
-    if alone := _ONLY_LETTER.fullmatch(text):
-        if alone[1].upper() in labelled:
-            return Choice(alone[1].upper(), "?" not in text)
+    if (alone := _ONLY_LETTER.fullmatch(text)) and alone[1].upper() in labelled:
+        return Choice(alone[1].upper(), "?" not in text)
     choice = _stated(text, labelled) or _opening(text, labelled)
     if choice is not None:
         return Choice(choice.letter, choice.sure and not _REJECTS_ALL.search(text[-200:]))
@@ -67,9 +79,11 @@ def read_choice(reply: ReplyText, options: Sequence[str]) -> Choice:
 
 
 def _stated(text: str, options: dict[str, str]) -> Choice | None:
+    lowered = text.lower()
     found = [
         statement
-        for pattern in _STATEMENTS
+        for cue, pattern in _STATEMENTS
+        if any(word in lowered for word in cue)
         for statement in pattern.finditer(text)
         if _is_choice(statement, options) and not denies(_clause_of(statement))
     ]

@@ -43,7 +43,7 @@ def judge_message(
         "steps": "\n\n".join(filter(None, [_steps(steps), images_note])),
         "response": _sealed("response", response),
     }
-    return _fill(template or _template(_kind(item)), values)
+    return _fill(_template_for(item, template), values)
 
 
 def check_template(template: str) -> None:
@@ -62,10 +62,12 @@ def prompts_hash(template: str | None) -> str:
     return digest([_LAYOUT_VERSION, built_in, template])[:16]
 
 
-def _kind(item: Item) -> str:
+def _template_for(item: Item, own: str | None) -> str:
+    """The user's template, except where it leaves out what this item's judge has to see."""
     if item.is_rated:
-        return "rating"
-    return "multiple_choice" if item.options else "free_form"
+        return own or _template("rating")
+    name, needed = ("multiple_choice", "{options}") if item.options else ("free_form", "{target}")
+    return own if own and needed in own else _template(name)
 
 
 @cache

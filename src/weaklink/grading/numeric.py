@@ -1,12 +1,16 @@
 """Grades an answer whose target is a number."""
 
+import math
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
+from weaklink.grading.arithmetic import evaluate
 from weaklink.grading.quantities import (
     Quantity,
     are_close,
     are_equal,
+    as_quantity,
     quantities,
     without_quantities,
 )
@@ -21,6 +25,9 @@ _DAY_OF_MONTH = re.compile(
 )
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d(?![\d.,])")
 _CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in total|in conclusion|this means)\b")
+_YIELDS = re.compile(r"\b(?:leaves|leaving|gives|get|makes|equals) \$?\d")
+_OPERATOR = re.compile(r"[+*^√]|sqrt")
+_PRONOUN_ONE = re.compile(r"(?i)\b(?:no one|one of|one can|(?:a|the|this|that)(?: \w+)? one)\b")
 _BOUND = re.compile(
     r"(?i)\b(?:(?:more|less|fewer|greater|higher|lower) than|over|under|above|below|at least"
     r"|at most|up to|before|after|between) \$?\d|[<>≤≥]"
@@ -34,6 +41,9 @@ _WORD_OR_SYMBOL_AFTER = re.compile(r"\d[a-z]$")
 def grade_number(reply: ReplyText, targets: Sequence[Quantity], question: str) -> Verdict | None:
     """None when the reply has no number."""
     passage, firm = _answer_passage(reply)
+    if (value := _value_of_sum(passage)) is not None:  # whether that will do is a judge's call
+        right = any(math.isclose(value, target.value) for target in targets)
+        return Verdict(right, False, f"read {passage}")
     given = _answers_in(passage, question, targets)
     if not given:
         passage, firm = reply.text, False
@@ -50,6 +60,7 @@ def grade_number(reply: ReplyText, targets: Sequence[Quantity], question: str) -
     alone = all(are_equal(quantity, given[0]) for quantity in given)
     result = _result(passage)
     doubtful = wavers(passage, question) or _BOUND.search(result) or _is_expression(result)
+    doubtful = doubtful or _PRONOUN_ONE.search(result)
     plain = firm and not (doubtful or _echoes(reply, given[0], question))
     why = f"read {', '.join(quantity.written.strip() for quantity in given[:3])}"
     if any(map(is_near, given)):
@@ -77,8 +88,16 @@ def _answer_passage(reply: ReplyText) -> tuple[str, bool]:
     return first, reply.whole and not has_second_thoughts(reply.text) and not quantities(rest)
 
 
+def _value_of_sum(passage: str) -> float | None:
+    """The value of arithmetic that was left undone, such as `2^10`."""
+    if _OPERATOR.search(passage) and as_quantity(passage) is None:
+        return evaluate(passage.strip("$. "))
+    return None
+
+
 def _is_worked(reply: ReplyText) -> bool:
-    return "=" in reply.text or bool(_CONCLUDES.match(reply.sentences[-1]))
+    last = reply.sentences[-1]
+    return "=" in reply.text or bool(_CONCLUDES.match(last) or _YIELDS.search(last))
 
 
 def _result(passage: str) -> str:
@@ -124,7 +143,7 @@ def _may_convert(given: Quantity, target: Quantity) -> bool:
         return True  # a period or a code, more than a number
     if given.unit and target.unit:
         return given.unit != target.unit and given.value != target.value
-    ratio = abs(given.value / target.value) if target.value else 0
+    ratio = abs(given.value / target.value) if target.value else Fraction(0)
     scaled = any(ratio * scale == 1 or ratio == scale for scale in (60, 100, 10**3, 10**6, 10**9))
     rounded = target.step < 1 and abs(ratio - 1) < 0.001
     return scaled or rounded or _has_suffix(given)

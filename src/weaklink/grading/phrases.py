@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from weaklink.grading.replies import ReplyText, Verdict, has_second_thoughts, wavers
 from weaklink.grading.resemblance import LooseReply
@@ -14,7 +15,7 @@ _PIECE = re.compile(r"\w+(?:['.]\w+)*|\S")
 _JOINS = frozenset([",", ";", "/", "&", "and", "-", "|"])
 _OPENERS = frozenset(["According", "Based", "Currently", "So", "Therefore", "Thus", "There", "I"])
 _SIDE_REMARKS = frozenset(["than", "near", "like", "such", "including", "while", "whereas"])
-_PASSED_OVER = _JOINS.union(_ARTICLES, "\"'")
+_PASSED_OVER = _JOINS.union(_ARTICLES, "\"'(")
 
 
 def grade_phrase(reply: ReplyText, targets: Sequence[str], question: str) -> Verdict:
@@ -87,7 +88,8 @@ def _is_asserted(reply: ReplyText, phrase: str, question: str, asked: set[str]) 
     takes_up = len(others & asked) >= (2 if len(asked - FILLERS) > 1 else 1)
     if len(reply.sentences) > 1 and not takes_up and (others or _has_rivals(reply)):
         return False
-    return _stands_alone(sentence, phrase, asked)
+    is_bare_list = len(others - asked) > 1 and FILLERS.isdisjoint(said)
+    return not is_bare_list and _stands_alone(sentence, phrase, asked)
 
 
 def _has_rivals(reply: ReplyText) -> bool:
@@ -102,6 +104,8 @@ def _stands_alone(sentence: str, phrase: str, asked: set[str]) -> bool:
     known = own | asked | FILLERS
     places = [at for at, piece in enumerate(pieces) if not own.isdisjoint(words(piece))]
     if not places or _follows_an_answer(pieces[: places[0]], known) or ";" in pieces:
+        return False
+    if _names_another(pieces[places[-1] + 1 :], known):
         return False
     for at in places:
         for side in (reversed(pieces[:at]), pieces[at + 1 :]):
@@ -118,6 +122,13 @@ def _follows_an_answer(before: list[str], known: set[str]) -> bool:
     new = [piece for piece in before if not known.issuperset(words(piece))]
     names = (piece for piece in new if piece[0].isupper() and piece not in _OPENERS)
     return any(names) or not _SIDE_REMARKS.isdisjoint(new) or ", which" in " ".join(before)
+
+
+def _names_another(after: list[str], known: set[str]) -> bool:
+    """As in "..., and Lyon is the capital" or "..., now it is Lyon"."""
+    pairs = [*pairwise(after), *pairwise(reversed(after))]
+    beside_verb = (piece for verb, piece in pairs if verb in ("is", "was", "are", "were"))
+    return any(piece[0].isupper() and not known.issuperset(words(piece)) for piece in beside_verb)
 
 
 def _nearest(pieces: Iterable[str]) -> tuple[str, bool]:

@@ -1,5 +1,6 @@
 """Finds the numbers in a text, with their units, and compares them."""
 
+import math
 import re
 from fractions import Fraction
 from typing import NamedTuple
@@ -50,16 +51,18 @@ class Unit(NamedTuple):
 
 
 _UNITS = {
-    name: Unit(dimension, Fraction(size))
+    name: unit
     for dimension, sizes in _UNIT_SIZES.items()
     for names, size in sizes.items()
+    for unit in [Unit(dimension, Fraction(size))]
     for name in names.split()
 }
 _CURRENCIES = {"$": _UNITS["dollar"], "€": _UNITS["euro"]}
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{(\d{1,9})\}|(\d)) ?(?:\{(\d{1,9})\}|(\d))")
 _ERA_FIRST = re.compile(r"\b(AD|BC) ([0-9]{1,4})\b")
 _QUANTITY = re.compile(
-    r"(?<![\w.^])(?P<sign>(?<![)%-])-|minus |negative )?(?P<currency>[$€£])?(?P<late_sign>(?<=[$€£])-)?"
+    r"(?<![\w.^])(?P<sign>(?<![)%-])-|minus |negative )?(?P<currency>[$€£])?"
+    r"(?P<late_sign>(?<=[$€£])-)?"
     r"(?:(?:(?P<whole>[0-9]{1,9}) )?(?P<over>[0-9]{1,9})/(?P<under>[1-9][0-9]{0,8})(?![0-9/])"
     rf"|(?P<digits>{DIGITS}|\.[0-9]{{1,40}})"
     r"(?:(?:e| ?(?:x|×|\*|\\times) ?10\^\{?)(?P<power>[-+]?[0-9]{1,2})\}?)?)(?![0-9])"
@@ -106,14 +109,16 @@ def are_close(first: Quantity, second: Quantity) -> bool:
     """One is the other rounded, converted, or written as a percentage."""
     if first.scale != second.scale and first.value / first.scale == second.value / second.scale:
         return 1 in (first.scale, second.scale)  # the question may have asked for millions
-    if first.unit == second.unit and first.value != second.value and first.step == second.step:
-        return False  # the usual case, and fractions are slow
+    is_share = first.unit is _UNITS["%"] or second.unit is _UNITS["%"]
+    same_size = first.unit is second.unit or not ((first.unit and second.unit) or is_share)
+    if same_size and not math.isclose(first.value, second.value, rel_tol=0.03):
+        return False  # the usual case, settled without fractions, which are slow
     sizes = [(Fraction(1), Fraction(1))]
     if first.unit and second.unit:
         if first.unit.dimension != second.unit.dimension:
             return False
         sizes = [(first.unit.size, second.unit.size)]
-    elif _UNITS["%"] in (first.unit, second.unit):
+    elif is_share:
         sizes.append((_size(first), _size(second)))
     for first_size, second_size in sizes:
         gap = abs(first.value * first_size - second.value * second_size)
@@ -133,7 +138,9 @@ def _prepared(text: str) -> str:
     if "frac" in text:
         text = _LATEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text)
         text = text.replace("- ", "-").replace("  ", " ")
-    return with_digits(_ERA_FIRST.sub(r"\2 \1", text).lower())
+    if "AD " in text or "BC " in text:
+        text = _ERA_FIRST.sub(r"\2 \1", text)
+    return with_digits(text.lower())
 
 
 def _quantity(match: re.Match[str]) -> Quantity:

@@ -24,7 +24,8 @@ _TOKEN = re.compile(r"\w+")
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _STATED = re.compile(
     r"(?i)(?:\banswer(?: to (?:the|this|your) question)?(?: (?:is|would be|should be)\b ?:?| ?:)"
-    r"|^#### (?=[-$\d.,]+$)|<answer>|\bfinal answer$)\s{0,9}(?=\S)",
+    r"|^#### (?=[-$\d.,]+$)|<answer>|\bfinal answer$)\s{0,9}"
+    r"(?:(?:\\\[|\$\$)\n)?(?=\S)",
     re.MULTILINE,
 )
 _SENTENCE_END = re.compile(
@@ -39,13 +40,14 @@ _DENIAL = re.compile(
 )
 _HEDGE = re.compile(
     r"(?i:\b(?:or|either|maybe|perhaps|possibly|probably|might|could|unsure|guess\w*|depend\w*"
-    r"|if|suppos\w+|candidates|possibilit\w+|alternatively|whether|some (?:say|people|think|believe))\b)"
-    r"|\bmay\b|\?"
+    r"|if|suppos\w+|candidates|possibilit\w+|alternatively|whether"
+    r"|some (?:say|people|think|believe))\b)|\bmay\b|\?"
 )
 _NEXT_WORD = re.compile(r" (?!the\b|in\b)[a-z]{3,}")
 _SECOND_THOUGHTS = re.compile(
-    r"(?i)\b(?:but|however|although|though|actually|wait|correction|in fact|on second thought"
-    r"|not (?:sure|certain|right|correct|true)|wrong|incorrect|kidding)\b|(?:^|[.?!] )(?:no|or)\b"
+    r"\b(?:but|however|although|though|actually|wait|correction|in fact|on second thought"
+    r"|not (?:sure|certain|right|correct|true)|wrong|incorrect|kidding)\b"
+    r"|(?:^|[.?!] )(?:no|or)\b"
 )
 
 
@@ -86,6 +88,8 @@ def read_reply(text: str) -> ReplyText:
 
 def plain(text: str) -> str:
     """Without Markdown emphasis, LaTeX text commands and typographic variants."""
+    if text.isascii() and text.isalnum():
+        return text
     if not text.isascii():
         text = _POWER.sub(r"^\g<0>", _VULGAR_FRACTION.sub(" ", _INVISIBLE.sub("", text)))
         text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
@@ -114,7 +118,7 @@ def wavers(text: str, question: str = "") -> bool:
 
 
 def has_second_thoughts(text: str) -> bool:
-    return _SECOND_THOUGHTS.search(text) is not None
+    return _SECOND_THOUGHTS.search(text.lower()) is not None
 
 
 def _stated_span(text: str) -> tuple[int, int] | None:

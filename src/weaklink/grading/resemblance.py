@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from weaklink.grading.words import FILLERS, MONTHS, content, words
 
@@ -30,7 +31,7 @@ class LooseReply:
         self._asked = asked
         self._new = set(said) - asked - FILLERS
         self._names = self._new.intersection(words(" ".join(_CAPITALISED.findall(text))))
-        self._runs = {*said, *map("".join, zip(said, said[1:], strict=False))}
+        self._runs = {*said, *map("".join, pairwise(said))}
         self._runs.update(map("".join, zip(said, said[1:], said[2:], strict=False)))
         self._by_initial: dict[str, list[str]] = {}
         for word in self._new:

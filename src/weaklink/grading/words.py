@@ -31,15 +31,20 @@ _SAME_AS = {
     **{name: str(value) for value, name in enumerate(_ORDINALS.split(), 1)},
     **{name: str(value) for name, value in _ROMAN.items()},
     **{month[:3]: month for month in MONTHS},
-    "sept": "september", "st": "saint", "mt": "mount", "&": "and", "bce": "bc", "ce": "ad",
+    "sept": "september",
+    "st": "saint",
+    "mt": "mount",
+    "&": "and",
+    "bce": "bc",
+    "ce": "ad",
 }
 
 _NUMBER_WORD = "|".join([*_CARDINALS, *SCALES])
 _SPELLED = re.compile(
-    rf"(?i)\b(?:{_NUMBER_WORD})\b(?:(?:[ -]|(?<=dred) and |(?<=sand) and )(?:{_NUMBER_WORD})\b){{0,12}}"
+    rf"\b(?:{_NUMBER_WORD})\b"
+    rf"(?:(?:[ -]|(?<=dred) and |(?<=sand) and )(?:{_NUMBER_WORD})\b){{0,12}}"
 )
 _ANY_NUMBER_WORD = frozenset([*_CARDINALS, *SCALES])
-_LETTERS = re.compile(r"[a-z]+")
 _COUNTRY = re.compile(r"united (?:(kingdom)|states(?: of america)?)\b")
 _MONTH_NAMES = frozenset(MONTHS)
 _DAY_AND_MONTH = re.compile(
@@ -49,8 +54,9 @@ _YEAR_RANGE = re.compile(r"\b(1[0-9]|20)([0-9]{2})[-–]([0-9]{2})\b(?!-)")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,9}(?![0-9])|[0-9]{1,40})(?:\.[0-9]{1,40})?"
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character is a word
+_SIGN = r"(?:\+\+|[+#](?!\w)|(?<=^\w)-(?!\w))"  # C++, F#, A-
 _WORD = re.compile(
-    rf"((?:^-)?{DIGITS})(?:st|nd|rd|th)?|([{_UNSPACED}&]|[^\W\d_{_UNSPACED}]+(?:\+\+|[+#](?!\w))?)"
+    rf"((?:^-)?{DIGITS})(?:st|nd|rd|th)?|([{_UNSPACED}&]|[^\W\d_{_UNSPACED}]+{_SIGN}?)"
 )
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
@@ -76,16 +82,12 @@ def content(some_words: list[str]) -> list[str]:
 
 
 def with_digits(text: str) -> str:
-    """`twenty-one` as `21`. A scale that follows digits, as in `3 million`, is left as it is."""
-    if _ANY_NUMBER_WORD.isdisjoint(_LETTERS.findall(text.lower())):
-        return text
+    """In lower-case text, `twenty-one` as `21`. The scale in `3 million` is left as it is."""
     return _SPELLED.sub(_spelled_in_digits, text)
 
 
 def _spelled_in_digits(match: re.Match[str]) -> str:
-    names = [name for name in re.split("[ -]", match[0].casefold()) if name in _ANY_NUMBER_WORD]
-    if not names:  # a look-alike letter that only the pattern takes for ours
-        return match[0]
+    names = [name for name in re.split("[ -]", match[0]) if name in _ANY_NUMBER_WORD]
     if names[0] in SCALES and match.string[max(0, match.start() - 2) : match.start()][:1].isdigit():
         return match[0]
     numbers, total, part = [], 0, 0
@@ -114,9 +116,12 @@ def _numeral(digits: str) -> str:
 @lru_cache(maxsize=10_000)
 def _words_in(chunk: str) -> tuple[str, ...]:
     """For a stretch of text with no space. Most recur, so they are worth remembering."""
-    if not chunk.isalpha():
+    if chunk.isascii() and chunk.isalpha():
+        return (_stem(chunk),)
+    if "-" in chunk or "–" in chunk:
         chunk = _ISO_DATE.sub(lambda date: f"{date[3]} {MONTHS[int(date[2]) - 1]} {date[1]}", chunk)
-        chunk = _YEAR_RANGE.sub(r"\1\2 \1\3", _APOSTROPHE.sub("", chunk))
+        chunk = _YEAR_RANGE.sub(r"\1\2 \1\3", chunk)
+    chunk = _APOSTROPHE.sub("", chunk)
     return tuple(_stem(word) if word else _numeral(digits) for digits, word in _WORD.findall(chunk))
 
 

@@ -8,7 +8,8 @@ POLARITY = {"yes": True, "true": True, "valid": True, "no": False, "false": Fals
 _MEANINGS = POLARITY | {"plausible": True, "implausible": False}
 _OPENING = re.compile(rf"(?i)\W*({'|'.join(_MEANINGS)})(?=[\"']?(?:[.,!:;]|$| [-–—(]))")
 _ANYWHERE = re.compile(
-    r"(?i)(not |n't )?(?:\b\w{1,15}ly )?\b(yes|no(?! \w)|true|false|(?:in)?valid|(?:im)?plausible)\b"
+    r"(?i)(not |n't )?(?:\b\w{1,15}ly )?"
+    r"\b(yes|no(?! \w)|true|false|(?:in)?valid|(?:im)?plausible)\b"
 )
 
 
