@@ -59,8 +59,8 @@ def grade_number(reply: ReplyText, targets: Sequence[Quantity], question: str) -
 
     alone = all(are_equal(quantity, given[0]) for quantity in given)
     result = _result(passage)
-    doubtful = wavers(passage, question) or _BOUND.search(result) or _is_expression(result)
-    doubtful = doubtful or _PRONOUN_ONE.search(result)
+    qualified = _BOUND.search(result) or _PRONOUN_ONE.search(result) or _is_expression(result)
+    doubtful = qualified or wavers(passage, question)
     plain = firm and not (doubtful or _echoes(reply, given[0], question))
     why = f"read {', '.join(quantity.written.strip() for quantity in given[:3])}"
     if any(map(is_near, given)):
