@@ -73,7 +73,7 @@ def _draw_moves(brief: Brief, held: list[int]) -> list[_Move]:
     while len(moves) < count:
         a, b = brief.draw.sample(range(len(held)), 2)
         move = _Move(brief.draw.pick(names), a, b, brief.draw.between(2, 25))
-        if held[a] >= move.k:
+        if held[a] >= move.k or (max(held) < 2 and move.name == "receive"):  # sold out everywhere
             _apply(move, held)
             moves.append(move)
     return moves
