@@ -3,7 +3,7 @@
 benchmarks/mixing.py measures them, and docs/building.md gives the reasons.
 """
 
-# In characters. About 99% of the contexts in the released MixEval are no longer.
+# In characters. About 98% of the contexts in the released MixEval are no longer.
 MAX_CONTEXT = 3000
 # With the default embedder, an item less similar than this is seldom on the query's subject.
 POOR_BELOW = 0.35

@@ -1,13 +1,12 @@
 """Prints what mix, harden, stability and calibrate made."""
 
 import shlex
-from textwrap import shorten
 
 from weaklink.analysis.built import Calibration, Hardening, Mixture, Share, Stability
 from weaklink.render.numbers import UNKNOWN, counted, number
 from weaklink.render.terminal import print_table, say
 
-MATCHES_SHOWN = 5
+MATCHES_SHOWN, QUERY_WIDTH = 5, 66
 METHOD_NAMES = {
     "nearest": "Nearest items",
     "equal": "Baseline: equal counts per source",
@@ -49,14 +48,14 @@ def print_mixture(mixture: Mixture) -> None:
 
 def _print_matches(mixture: Mixture) -> None:
     say(
-        f"\nMean similarity of a query to its item: {number(mixture.similarity, 2)}. Nothing in "
-        f"the pool is a good match for {_percent(mixture.poorly_matched)} of the sampled queries."
+        f"\nMean similarity of a query to its match: {number(mixture.similarity, 2)}. "
+        f"No good match was found for {_percent(mixture.poorly_matched)} of the sampled queries."
     )
     if mixture.worst_matches:
         print_table(
             ["Worst matched", "Similarity"],
             [
-                [shorten(match.query, 66, placeholder="..."), number(match.similarity, 2)]
+                [_one_line(match.query), number(match.similarity, 2)]
                 for match in mixture.worst_matches[:MATCHES_SHOWN]
             ],
         )
@@ -144,6 +143,11 @@ def _print_shares(sources: dict[str, Share], before: str) -> None:
             for name, share in sources.items()
         ],
     )
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= QUERY_WIDTH else line[: QUERY_WIDTH - 3] + "..."
 
 
 def _percent(share: float | None) -> str:
