@@ -18,10 +18,13 @@ Outcome = Literal["graded", "skipped", "request_failed", "judge_failed", "pendin
 Stop = Literal["end", "length", "tool_calls", "refusal", "blocked", "paused"]
 
 
+_canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
 def digest(value: object) -> str:
     """A stable hash of bytes, or of anything that JSON can hold."""
     if not isinstance(value, bytes):
-        value = json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+        value = _canonical_json(value).encode()
     return hashlib.sha256(value).hexdigest()
 
 

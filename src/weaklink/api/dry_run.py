@@ -7,7 +7,6 @@ from weaklink.api.plan import Plan
 from weaklink.engine.attachments import Attachments
 from weaklink.engine.forecast import Forecaster, Needs
 from weaklink.engine.session import Session
-from weaklink.engine.tool_loop import ToolLoop
 from weaklink.records import Row, Run
 from weaklink.settings import Model, StrPath
 from weaklink.store import Store
@@ -23,7 +22,7 @@ def dry_run(
         work, earlier = plan.work(opened), plan.identity.find(opened)
         run = earlier or Run(0, "", "", "", "", {}, {"salts": plan.identity.salts}, "", "")
         session = Session(opened, run.account, plan.budget)
-        answerer, grader = work.steps(run, session, ToolLoop(opened, work.access))
+        answerer, grader = work.steps(run, session)
         assert answerer
         session.require_prices()
         files = Attachments(opened, run, plan.suite, work.access)

@@ -1,8 +1,7 @@
 """Carrying out one command's work on a run, and keeping the run's record true however it ends."""
 
 import logging
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from weaklink.analysis.summary import Summary
@@ -47,11 +46,8 @@ class Work:
         rows = store.rows(run, grading, self.suite.items if self.suite else None)
         stopped = None
         try:
-            async with (
-                Session(store, run.account, self.budget) as session,
-                _tool_loop(store, self.access) as tools,
-            ):
-                flow = Flow(store, run, *self.steps(run, session, tools), grading)
+            async with Session(store, run.account, self.budget) as session:
+                flow = Flow(store, run, *self.steps(run, session), grading)
                 answers_kept = {(row.item.key, row.repeat) for row in rows if row.answered}
                 try:
                     await self._work(flow, session, run, rows, total or len(rows), next_rows)
@@ -75,9 +71,8 @@ class Work:
         rows.sort(key=lambda row: (row.position, row.repeat))
         return summarise(store, Result(run, grading, rows), calls, stopped)
 
-    def steps(
-        self, run: Run, session: Session, tools: ToolLoop
-    ) -> tuple[Answerer | None, Grader | None]:
+    def steps(self, run: Run, session: Session) -> tuple[Answerer | None, Grader | None]:
+        tools = ToolLoop(self.store, self.access)
         files, salts = Attachments(self.store, run, self.suite, self.access), run.details["salts"]
         answerer = grader = judge = None
         if asking := self.asking:
@@ -135,12 +130,3 @@ class Work:
             discard(self.store, run)
         elif grading and is_new and grading.judge and not judged:
             self.store.delete_grading(grading)
-
-
-@asynccontextmanager
-async def _tool_loop(store: Store, access: Access) -> AsyncIterator[ToolLoop]:
-    tools = ToolLoop(store, access)
-    try:
-        yield tools
-    finally:
-        await tools.close()

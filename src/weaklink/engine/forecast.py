@@ -9,8 +9,7 @@ from weaklink.engine.attachments import Attachments, promises_image
 from weaklink.engine.caller import Caller, set_reasoning_apart
 from weaklink.engine.judging import Grader
 from weaklink.engine.sender import SEARCH_ALLOWANCE
-from weaklink.engine.tool_loop import LAST_CHANCES, uses_tools
-from weaklink.engine.tool_loop import _uses_search as uses_search
+from weaklink.engine.tool_loop import LAST_CHANCES, uses_search, uses_tools
 from weaklink.errors import RowFailed, RowSkipped
 from weaklink.records import Answer, Item, Request, Row, Usage
 

@@ -19,6 +19,7 @@ LONGEST_RETRY_AFTER = 120
 TRIES_AT_A_SILENT_ADDRESS = 3
 FAILURES_IN_A_ROW = 20
 SECONDS_BETWEEN_NOTICES = 20
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 RESUME = "What was bought is kept; the same command resumes."
 
 
@@ -56,8 +57,9 @@ class RetryPolicy:
                 raise Stopped(f"{self._who} is out of quota: {said}. {RESUME}")
             case "too_long":
                 raise RowSkipped(
-                    f"The prompt does not fit the window of {self._model.name}. Use a model with "
-                    "a longer one; for an attachment, give the window with --context-tokens."
+                    f"The prompt and the reply do not fit the window of {self._model.name}. "
+                    "Lower --max-tokens, cut attachments with --context-tokens, or use a model "
+                    f"with a longer window.\n{said}."
                 )
             case "unsupported":
                 raise RowSkipped(f"{self._who} cannot take this row: {said}. Use one that can.")
@@ -72,7 +74,8 @@ class RetryPolicy:
         dropped = self._adapter.dropped
         if parameter not in dropped:
             dropped.add(parameter)
-            log.warning("%s rejects `%s`, so calls go without it.", self._who, parameter)
+            instead = "under its other name" if parameter in TOKEN_LIMITS else "without it"
+            log.warning("%s rejects `%s`, so calls go %s.", self._who, parameter, instead)
         return len(dropped) > tries.dropped_seen
 
     def _back_off(self, fault: Fault, tries: Tries, said: str) -> float:
@@ -83,7 +86,7 @@ class RetryPolicy:
         tries.replies_seen = self._replies
         attempts = self._model.attempts
         if not self._server_answered and tries.made >= min(attempts, TRIES_AT_A_SILENT_ADDRESS):
-            raise WeaklinkError(f"{self._who} cannot be reached: {said}. Is its server running?")
+            raise WeaklinkError(f"{self._who} cannot be reached: {said}.")
         if tries.counted >= attempts or tries.made >= 5 * attempts:
             if fault.kind == "unreachable":
                 raise Stopped(f"{self._who} can no longer be reached: {said}. {RESUME}")

@@ -34,7 +34,7 @@ def uses_python(item: Item) -> bool:
     return len(_tool_use_parts(item)) > 1
 
 
-def _uses_search(item: Item) -> bool:
+def uses_search(item: Item) -> bool:
     return len(_tool_use_parts(item)) == 1
 
 
@@ -59,11 +59,11 @@ class ToolLoop:
 
     def check(self, item: Item, accepts: Accepts) -> None:
         """Raises RowSkipped if this model, on this machine, cannot have the item's tools."""
-        if not uses_tools(item) or (_uses_search(item) and accepts.web_search):
+        if not uses_tools(item) or (uses_search(item) and accepts.web_search):
             return
         if not accepts.tools:
             raise RowSkipped(NO_TOOLS)
-        if _uses_search(item) and not self._access.search_url:
+        if uses_search(item) and not self._access.search_url:
             raise RowSkipped(NO_SEARCH)
         if uses_python(item) and self.sandbox is None:
             raise RowSkipped(NO_SANDBOX)
@@ -79,7 +79,7 @@ class ToolLoop:
     ) -> tuple[Reply, tuple[Step, ...]]:
         """The model's answer, with links to the files that it made, and its steps."""
         self.check(item, caller.adapter.accepts)
-        own_search = _uses_search(item) and caller.adapter.accepts.web_search
+        own_search = uses_search(item) and caller.adapter.accepts.web_search
         files = {file_name(attachment[0]): attachment[1]} if attachment else {}
         notebook = None
         if uses_python(item) and self.sandbox:
@@ -89,7 +89,7 @@ class ToolLoop:
             self._store,
             item,
             notebook=notebook,
-            search_url=self._access.search_url if _uses_search(item) and not own_search else None,
+            search_url=self._access.search_url if uses_search(item) and not own_search else None,
         )
         request = replace(request, tools=toolbox.specs, web_search=own_search)
         async with aclosing(toolbox):
@@ -120,9 +120,6 @@ class ToolLoop:
                 results[-1] = replace(results[-1], text=f"{results[-1].text}\n\n{ANSWER_NOW}")
             said = Message("assistant", reply.text, tool_calls=reply.tool_calls, echo=reply.echo)
             request = replace(request, messages=(*request.messages, said, *results))
-
-    async def close(self) -> None:
-        """Nothing is left to release: each conversation ends its own sandbox."""
 
 
 def _naming_files(request: Request, names: list[str]) -> Request:

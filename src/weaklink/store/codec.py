@@ -27,12 +27,15 @@ def _defaults(kind: type) -> tuple[tuple[str, Any], ...]:
 
 def _set_fields(record: Any) -> Json:
     kind: type = type(record)
-    values = ((name, getattr(record, name), default) for name, default in _defaults(kind))
-    return {name: value for name, value, default in values if value != default}
+    return {
+        name: value
+        for name, default in _defaults(kind)
+        if (value := getattr(record, name)) != default
+    }
 
 
 # ASCII output keeps the lone surrogates that some servers send, which SQLite would refuse.
-encode = json.JSONEncoder(default=_set_fields, separators=(",", ":")).encode
+encode = json.JSONEncoder(default=_set_fields, separators=(",", ":"), check_circular=False).encode
 
 
 def decode_item(text: str) -> Item:
