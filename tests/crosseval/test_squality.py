@@ -3,6 +3,7 @@
 import pytest
 
 from support.wires import model_options
+from weaklink.store import Store
 
 
 @pytest.fixture
@@ -38,3 +39,17 @@ def test_each_judge_request_holds_the_story_the_prompt_and_every_review(
         for part in filter(None, [*expected, "A summary."]):  # in this order
             _, found, request = request.partition(part)
             assert found, (row["prompt_id"], part[:60])
+
+
+def test_the_embedded_model_answers_from_stories_cut_to_its_window(cli, serve, squality):
+    judge = serve(lambda call: "Score: 3.5/5")
+    summary = cli(
+        *("run", "crosseval", "--data", squality, "--model", "local/", "--limit", 3, "--json"),
+        *("--context-tokens", 250, "--max-tokens", 6, *model_options("chat", judge, judge=True)),
+    ).json
+    assert summary["outcomes"]["graded"] == summary["attachments_cut"] == 3
+    with Store.open(None) as store:
+        for row in store.result(summary["run"]).rows:
+            story = (squality.parent / row.item.attached_file).read_text(encoding="utf-8").strip()
+            assert row.answer.text.strip() and 0 < row.answer.attachment_kept < 0.1
+            assert any(story in call.text and row.answer.text in call.text for call in judge.calls)

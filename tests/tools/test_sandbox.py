@@ -6,6 +6,7 @@ import socket
 import subprocess
 import venv
 from pathlib import Path
+from shutil import which
 
 import pytest
 
@@ -126,6 +127,10 @@ HOGS = {
         "memory limit of 200 MiB",
     ),
     "processes": (CHILDREN.format(count=40, size=1), "limit of 8 processes"),
+    "processes left behind": (
+        "import subprocess; [subprocess.Popen(['sleep', '20']) for _ in range(8)]",
+        "limit of 8 processes",
+    ),
     "disk": (
         "for n in range(20): open(f'/tmp/{n}', 'wb').write(bytes(2**20))",
         "No space left on device",
@@ -147,6 +152,20 @@ def test_the_kernels_limit_on_processes_binds_the_code_even_if_the_caller_is_roo
         "import os, resource; resource.setrlimit(resource.RLIMIT_NPROC, (1, 1)); os.fork()"
     )
     assert "BlockingIOError" in step.output
+
+
+def test_the_disk_limit_holds_with_a_bubblewrap_that_cannot_size_folders(tmp_path, monkeypatch):
+    bubblewrap()
+    old = tmp_path / "bwrap"
+    old.write_text(
+        '#!/bin/sh\nfor word; do [ "$word" = --size ] && exit 1; done\n'
+        f'exec {which("bwrap")} "$@"\n'
+    )
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    ended, after = run_steps(HOGS["disk"][0], "6 * 7")
+    assert ended.failed and "disk limit of 8 MiB" in ended.output
+    assert after.output == "42\n"
 
 
 def test_a_step_that_is_ended_is_undone_and_leaves_no_process():

@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support.sandbox import bubblewrap
 from support.server import chat_reply
@@ -12,6 +14,7 @@ from weaklink.models.base import Accepts
 from weaklink.records import Item
 from weaklink.settings import Access
 from weaklink.store import Store
+from weaklink.tools.python import file_name
 from weaklink.tools.sandbox import Session
 
 CODING = {"prompt": "Work it out.", "capability": "Tool Use & Coding"}
@@ -157,6 +160,17 @@ def test_equal_prompts_with_different_files_get_their_own_steps(cli, serve, writ
     with Store.open(None) as store:
         assert [row.answer.text for row in store.result("run").rows] == ["1", "2"]
     assert see(server.calls[0]).text == "Work it out.\n\nAttached file: /mnt/data/data.csv"
+
+
+@given(st.sampled_from(["", "https://host.example/", "../", "x://["]), st.text(max_size=300))
+def test_any_attachment_gets_a_plain_file_name(start, rest):
+    name = file_name(start + rest)
+    assert name.isprintable() and "/" not in name and not name.startswith(".")
+    assert 0 < len(name.encode()) <= 255
+
+
+def test_an_attachment_is_named_as_its_link_reads():
+    assert file_name("https://host.example/a/My%20Data.xlsx?download=1#top") == "My Data.xlsx"
 
 
 def test_without_a_sandbox_the_row_is_skipped_before_any_call(ask):

@@ -86,7 +86,10 @@ def _run_with(kept: Mapping[int, Answer], store: Store, identity: Identity, plan
             run = identity.create(store, plan.details)
             store.add_rows(run, plan.rows())
         for row in store.rows(run, None, plan.suite.items):
-            store.save_answer(run, replace(row, answer=kept.get(row.position)))
+            answer = kept.get(row.position)
+            if not (answer and row.answer and row.answered and row.answer.text == answer.text):
+                store.reopen(run, row)
+                store.save_answer(run, replace(row, answer=answer))
     return run
 
 
@@ -100,4 +103,4 @@ def _write_answers(sheet: Sheet, kept: Mapping[int, Answer], rows: Sequence[Row]
             cells = layout.response_cells(row, sheet.column, has_verdicts=False)
             results[row.position] = {name: cell for name, cell in cells.items() if name in wanted}
     sheet.write(results)
-    log.info("Wrote %s.", sheet.path)
+    log.info("Wrote %s. `weaklink crosseval evaluate` rates its %s.", sheet.path, sheet.column)

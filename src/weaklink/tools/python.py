@@ -1,9 +1,10 @@
 """The Python tool: how it is described to a model, and one item's interpreter."""
 
+import re
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from time import monotonic
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from weaklink.records import ToolSpec, digest
 from weaklink.tools.sandbox import Execution, Sandbox, Session
@@ -28,7 +29,7 @@ def _spec(sandbox: Sandbox, seconds: float) -> ToolSpec:
 
 def file_name(reference: str) -> str:
     """A plain name for an attachment, from its path or URL."""
-    path = unquote(urlsplit(reference).path) if "://" in reference else reference
+    path = unquote(re.split("[?#]", reference)[0]) if "://" in reference else reference
     name = path.replace("\\", "/").rpartition("/")[2]
     name = "".join(letter if letter.isprintable() else "_" for letter in name)
     return name.encode()[-200:].decode(errors="ignore").lstrip(". ") or "attachment"

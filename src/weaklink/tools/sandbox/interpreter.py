@@ -54,7 +54,9 @@ def main(steps_fd: int, reports_fd: int) -> None:
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     del sys.argv[1:]
     show_figures_as_files()
-    for line in os.fdopen(steps_fd, "rb"):
+    steps = os.fdopen(steps_fd, "rb")
+    line = steps.readline()
+    while line:
         step, runner = json.loads(line), os.getpid()
         runner_gone, runner_alive = os.pipe()
         with warnings.catch_warnings():
@@ -64,17 +66,19 @@ def main(steps_fd: int, reports_fd: int) -> None:
             os.close(runner_alive)
             os.read(runner_gone, 1)
             os.close(runner_gone)
+            line = steps.readline()
             continue
-        report(reports_fd, runner=runner, spare=spare)
+        report(reports_fd, spare=spare)
         failed = not execute(step["code"], f"<step {step['number']}>", vars(module))
         if os.getpid() != runner:  # the code forked, and its child came back here
             os._exit(0)
+        report(reports_fd, failed=failed)
+        line = steps.readline()  # only now is it certain that the supervisor let the step stand
         with contextlib.suppress(OSError):
             os.kill(spare, signal.SIGKILL)
             os.waitpid(spare, 0)
         os.close(runner_gone)
         os.close(runner_alive)
-        report(reports_fd, failed=failed)
 
 
 def report(fd: int, **facts: object) -> None:

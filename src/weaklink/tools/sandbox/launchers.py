@@ -58,7 +58,7 @@ def container(kind: str, program: str, image: str | None, limits: Limits) -> Lau
     options = [
         *("--rm", "--interactive", "--pull=never", "--network=none", "--read-only"),
         *("--cap-drop=ALL", "--security-opt=no-new-privileges", "--init=false"),
-        *(f"--user={NOBODY}:{NOBODY}", "--cpus=1", f"--pids-limit={2 * limits.processes}"),
+        *(f"--user={NOBODY}:{NOBODY}", f"--pids-limit={2 * limits.processes}"),
         # The supervisor enforces the limit itself; this one also covers files held in memory.
         *(f"--{option}={limits.memory + 3 * limits.disk}" for option in ("memory", "memory-swap")),
         *(f"--tmpfs={folder}:size={limits.disk},mode=1777" for folder in WRITABLE_FOLDERS),
@@ -73,6 +73,29 @@ def container(kind: str, program: str, image: str | None, limits: Limits) -> Lau
 
 def bubblewraps(program: str, private: Iterable[Path], limits: Limits) -> list[Launcher]:
     """The ways to start bubblewrap, the strictest first: old versions and root differ."""
+    walls = (
+        *("--unshare-all", "--unshare-user", "--as-pid-1", "--die-with-parent", "--new-session"),
+        *("--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL", "--hostname", "sandbox"),
+        *("--proc", "/proc", "--dev", "/dev"),
+    )
+    size, python = ("--size", str(limits.disk)), _host_python(private)
+    sized = [word for folder in WRITABLE_FOLDERS for word in (*size, "--tmpfs", folder)]
+    unsized = [word for word in sized if word not in size]
+    ways = [
+        (*walls, "--disable-userns", *sized, *python),  # from version 0.8
+        (*walls, *sized, *python),  # from 0.7
+        (*walls, *unsized, *python),
+    ]
+    as_nobody = ("-I", "-S", "-c", source_of("leave_root"), str(NOBODY), program)
+    root_ways = [(*as_nobody, *way) for way in ways] if os.geteuid() == 0 else []
+    return [
+        *(Launcher("bubblewrap", sys.executable, way) for way in root_ways),
+        *(Launcher("bubblewrap", program, way) for way in ways),
+    ]
+
+
+def _host_python(private: Iterable[Path]) -> list[str]:
+    """The options that lend the running Python and its libraries, and start it."""
     python, packages = Path(sys.executable).resolve(), _package_folders()
     if sys.prefix != sys.base_prefix:  # a virtual environment may hold a copy, not a link
         python = Path(vars(sys)["_base_executable"]).resolve()
@@ -82,29 +105,13 @@ def bubblewraps(program: str, private: Iterable[Path], limits: Limits) -> list[L
         "PYTHONPATH": os.pathsep.join(map(str, packages)),
         "LD_LIBRARY_PATH": str(Path(sys.base_prefix).resolve() / "lib"),
     }
-    options = [
-        *("--unshare-all", "--unshare-user", "--as-pid-1", "--die-with-parent", "--new-session"),
-        *("--uid", str(NOBODY), "--gid", str(NOBODY), "--cap-drop", "ALL", "--hostname", "sandbox"),
-        *("--proc", "/proc", "--dev", "/dev"),
-    ]
-    for folder in WRITABLE_FOLDERS:
-        options += ["--size", str(limits.disk), "--tmpfs", folder]
-    options += _mounts([python, *_runtime_folders(), *packages], private)
+    options = _mounts([python, *_runtime_folders(), *packages], private)
     for alias in ("python", "python3"):
         options += ["--symlink", str(python), f"/aliases/{alias}"]
     for name, value in environment.items():
         options += ["--setenv", name, value]
-    options += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORK_FOLDER, str(python)]
-
-    ways = [("--disable-userns", *options), tuple(options)]
-    launchers = [Launcher("bubblewrap", program, way) for way in ways]
-    if os.geteuid() == 0:
-        as_nobody = ("-I", "-S", "-c", source_of("leave_root"), str(NOBODY), program)
-        return [
-            *(Launcher("bubblewrap", sys.executable, (*as_nobody, *way)) for way in ways),
-            *launchers,
-        ]
-    return launchers
+    options += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORK_FOLDER]
+    return [*options, str(python)]
 
 
 def _runtime_folders() -> list[Path]:

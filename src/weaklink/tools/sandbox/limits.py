@@ -28,7 +28,8 @@ ENVIRONMENT = {
 class Limits:
     memory: int = 2048 * MIB  # for all of its processes together
     processes: int = 64  # threads count too
-    disk: int = 256 * MIB  # in each writable folder
+    disk: int = 256 * MIB  # in each of `folders`
+    folders: tuple[str, ...] = WRITABLE_FOLDERS
     output: int = 4 * MIB  # a step that prints more is ended
     files: int = 20  # kept from one step
     file_bytes: int = 20 * MIB  # and their size together

@@ -29,7 +29,7 @@ class Execution:
 
     output: str
     failed: bool
-    limit: str | None = None  # "time", "memory", "processes", "output" or "crash": it was undone
+    limit: str | None = None  # what ended it and undid it, such as "time", "memory" or "crash"
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path in the working folder
 
 
@@ -66,6 +66,7 @@ class Session:
                 "time": f"it ran past the time limit of {seconds:g} seconds",
                 "memory": f"it passed the memory limit of {limits.memory // MIB} MiB",
                 "processes": f"it passed the limit of {limits.processes} processes and threads",
+                "disk": f"it passed the disk limit of {limits.disk // MIB} MiB",
                 "output": f"it passed the output limit of {limits.output // MIB} MiB",
                 "crash": "the interpreter exited",
             }[limit]

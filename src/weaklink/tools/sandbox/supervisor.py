@@ -62,7 +62,7 @@ class Interpreter:
 
     def run(self, request: Json) -> Json:
         output = Output(request["kept"])
-        self.spare = 0
+        self.last_spare, self.spare, self.disk_before = self.spare, 0, self.disk_used()
         signal_all(signal.SIGCONT)
         with contextlib.suppress(BrokenPipeError):
             self.steps.write(json.dumps(request).encode() + b"\n")
@@ -100,14 +100,21 @@ class Interpreter:
         return None
 
     def limit_passed(self, running: dict[int, tuple[int, int]], output: Output) -> str | None:
-        # The spare shares its memory with the runner.
-        used = {pid: usage for pid, usage in running.items() if pid != self.spare}
+        used = {pid: running[pid] for pid in running.keys() - {self.spare, self.last_spare}}
         if sum(threads for threads, _ in used.values()) > self.limits["processes"]:
             return "processes"
         resident, most = {pid: size for pid, (_, size) in used.items()}, self.limits["memory"]
         if sum(resident.values()) > most and sum(map(own_share, resident.items())) > most:
             return "memory"
+        # Only an old bubblewrap lets a folder grow past its size.
+        for now, before in zip(self.disk_used(), self.disk_before, strict=True):
+            if now > max(before, self.limits["disk"]):
+                return "disk"
         return "output" if output.size > self.limits["output"] else None
+
+    def disk_used(self) -> list[int]:
+        disks = map(os.statvfs, self.limits["folders"])
+        return [(disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in disks]
 
     def fall_back_to_spare(self) -> None:
         while others := processes().keys() - {self.spare}:
@@ -117,7 +124,7 @@ class Interpreter:
             time.sleep(0.005)
         read(self.printed)
         read(self.reports)
-        self.runner = self.spare
+        self.runner, self.spare = self.spare, 0
 
     def close(self) -> None:
         with contextlib.suppress(BrokenPipeError):
