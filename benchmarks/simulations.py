@@ -36,6 +36,8 @@ def rated(rng, chances, copies):
 
 
 SCORES = {"right or wrong": right_or_wrong, "resampled": resampled, "rated 1 to 5": rated}
+DESIGNS = [("right or wrong", "skewed"), *((kind, "1 to 4") for kind in SCORES)]
+SIZES = (10, 30, 100, 1000)
 
 
 def item_chances(rng, score, items):
@@ -89,27 +91,28 @@ def spread_by_30(rng, mean):
 
 def intervals(rng, share):
     print("Coverage over true scores of 10 to 90: mean (lowest), at 10, 30, 100 and 1,000 items")
-    for kind, scores in SCORES.items():
-        for repeats, copies in list(COPIES.items())[1:]:
-            cells = []
-            for items in (10, 30, 100, 1000):
-                held = [
-                    coverage(rng, scores, copies, items, tenth / 10, round(4000 * share))
-                    for tenth in range(1, 10)
-                ]
-                cells.append(f"{np.mean(held):.1f} ({min(held):.1f})")
-            print(f"| {kind} | {repeats} | {' | '.join(cells)} |", flush=True)
+    for kind, repeats in DESIGNS:
+        cells = []
+        for items in SIZES:
+            # The slowest size is run in full for the hardest design, and in part for the others.
+            in_part = items == 1000 and (kind, repeats) != DESIGNS[0]
+            trials = round(4000 * share / (8 if in_part else 1))
+            held = [
+                coverage(rng, SCORES[kind], COPIES[repeats], items, tenth / 10, trials)
+                for tenth in range(1, 10)
+            ]
+            cells.append(f"{np.mean(held):.1f} ({min(held):.1f})")
+        print(f"| {kind} | {repeats} | {' | '.join(cells)} |", flush=True)
 
 
 def compare(rng, share):
     print("Equal models called different, in percent, at 10, 30, 100 and 1,000 items")
-    for kind, scores in SCORES.items():
-        for repeats, copies in list(COPIES.items())[kind == "resampled" :]:
-            rates = [
-                false_differences(rng, scores, copies, items, round(5000 * share))
-                for items in (10, 30, 100, 1000)
-            ]
-            print(f"| {kind} | {repeats} | {' | '.join(f'{r:.1f}' for r in rates)} |", flush=True)
+    for kind, repeats in [*DESIGNS, ("right or wrong", "once")]:
+        rates = [
+            false_differences(rng, SCORES[kind], COPIES[repeats], items, round(5000 * share))
+            for items in SIZES
+        ]
+        print(f"| {kind} | {repeats} | {' | '.join(f'{r:.1f}' for r in rates)} |", flush=True)
 
 
 def diagnose(rng, share):
@@ -117,12 +120,11 @@ def diagnose(rng, share):
     designs = {
         "100 with a deviation of 30": spread_by_30,
         "100 right or wrong": lambda rng, mean: 1.0 * (rng.random(100) < mean),
-        "10 right or wrong": lambda rng, mean: 1.0 * (rng.random(10) < mean),
     }
     for design, draw in designs.items():
         for capabilities in (2, 7):
-            found, _ = named_weakest(rng, draw, capabilities, 0.15, round(1000 * share))
-            _, invented = named_weakest(rng, draw, capabilities, 0, round(1000 * share))
+            found, _ = named_weakest(rng, draw, capabilities, 0.15, round(500 * share))
+            _, invented = named_weakest(rng, draw, capabilities, 0, round(500 * share))
             print(f"| {design} | {capabilities} | {found:.1f} | {invented:.1f} |", flush=True)
 
 

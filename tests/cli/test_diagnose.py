@@ -77,3 +77,13 @@ def test_what_cannot_be_diagnosed(cli):
     assert "no capability" in cli("diagnose", "plain", status=2).err
     assert "either" in cli("diagnose", status=2).err
     assert "--margin" in cli("diagnose", "plain", "--margin", "nan", status=2).err
+
+
+def test_when_a_sample_cannot_tell_the_next_command_extends_it(cli, serve, write_items):
+    rows = [{"prompt": f"Q{n}", "target": "yes", "capability": "AB"[n % 2]} for n in range(20)]
+    model = ("--model", "openai/m", "--base-url", serve(lambda call: "yes").url)
+    cli("run", write_items(rows), *model, "--limit", 4, "--name", "r")
+    out = cli("diagnose", "r").out
+    assert "cannot tell" in out
+    found = cli(*shlex.split(out.splitlines()[-1])[1:], "--json").json
+    assert (found["run"], found["rows"]) == ("r", 16)

@@ -53,7 +53,7 @@ class Comparison(Change, Document):
 class Match:
     """One distinct item's mean score in each run."""
 
-    item: Item
+    items: tuple[Item, Item]  # as each run has it
     first: float
     second: float
     weight: int  # its copies in the suite
@@ -113,7 +113,9 @@ def graded_matches(both: Iterable[tuple[Sequence[Row], Sequence[Row]]]) -> list[
     for first, second in both:
         before, after = _mean_score(first), _mean_score(second)
         if before is not None and after is not None:
-            matches.append(Match(first[0].item, before, after, _copies(first, second)))
+            matches.append(
+                Match((first[0].item, second[0].item), before, after, _copies(first, second))
+            )
     return matches
 
 
@@ -158,7 +160,7 @@ def _by_group(matches: Sequence[Match]) -> dict[str, dict[str, Change]]:
     members = defaultdict(list)
     for grouping in COMPARED_GROUPINGS:
         for match in matches:
-            if name := match.item.group(grouping):
+            if name := match.items[0].group(grouping) or match.items[1].group(grouping):
                 members[grouping, name].append(match)
     groups: dict[str, dict[str, Change]] = {grouping: {} for grouping in COMPARED_GROUPINGS}
     for (grouping, name), change in zip(members, _corrected(members.values()), strict=True):

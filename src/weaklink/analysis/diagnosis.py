@@ -1,6 +1,7 @@
 """What holds a model back: from its graded rows, or from its scores alone."""
 
 import math
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ from weaklink.analysis.weakest_link import (
     single_capabilities,
     sole_lowest,
 )
-from weaklink.records import Result, Row
+from weaklink.records import Result, Row, Run
 
 CATEGORIES_SHOWN = 5
 FEWEST_IN_CATEGORY = 3
@@ -66,6 +67,7 @@ class Profile:
     # The rest is known only for runs.
     run: str | None = None
     suite: str | None = None
+    command: str | None = None  # that resumes the run
     fails_combinations: bool | None = None  # cross scores are below the weaker skill, beyond chance
     combinations: Combinations | None = None
     categories: tuple[Category, ...] = ()  # the weakest ones
@@ -152,12 +154,21 @@ def profile_run(result: Result, margin: float, rng: np.random.Generator) -> Prof
         pairs=pairs,
         run=result.run.name,
         suite=result.run.suite,
+        command=_resuming_command(result.run),
         fails_combinations=fails_combinations,
         combinations=find_combinations(result.graded),
         categories=_weakest_categories(graded, weakest),
         unmeasured=tuple(name for name in by_capability if name not in graded),
         unfinished=sum(row.outcome not in ("graded", "skipped") for row in result.rows),
     )
+
+
+def _resuming_command(run: Run) -> str | None:
+    """Without its --name, a named run's command would start another run and pay again."""
+    command: str | None = run.details.get("command")
+    if command is None or run.details.get("default_name"):
+        return command
+    return f"{command} --name {shlex.quote(run.name)}"
 
 
 def _by_capability(rows: Iterable[Row]) -> dict[str, list[Row]]:

@@ -40,6 +40,13 @@ def diagnose(
         return _diagnose_table(read_score_table(table), margin)
     with Store.open(store, create=False) as opened:
         results = [opened.result(name, grading=grading) for name in dict.fromkeys(runs)]
+    for result in results:
+        if result.run.settings.get("adaptive"):
+            log.warning(
+                "%s is adaptive: its items were picked to suit the model, which evens out its "
+                "capabilities. Diagnose a run without --adaptive.",
+                result.run.name,
+            )
     for other in results[1:]:
         if differences := grading_differences(results[0], other):
             log.warning(

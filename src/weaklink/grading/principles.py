@@ -133,12 +133,16 @@ def _read_text(reply: str) -> Edit:
     text = reply.replace("**", "")
     actions = list(_ACTION.finditer(text))
     if not actions:
-        # With no action, only titled lists count: numbered sentences may be the writer's musings.
-        return None, None, [found for found in _read_list(text) if found.points]
+        # Among prose, numbered sentences with no points may be only the writer's musings.
+        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        only_a_list = all(_HEADING.match(line) or line.endswith(":") for line in lines)
+        return None, None, [found for found in _read_list(text) if found.points or only_a_list]
     last = actions[-1]
     number = re.search(r"\d{1,4}", last[2] or last[4] or "")
     action = (last[1] or last[3]).lower()
-    return action, int(number[0]) if number else None, _read_list(text[last.end() :])
+    body = text[last.end() :].strip()
+    written = _read_list(body) or ([] if _BULLET.match(body) else _read_list(f"TITLE: {body}"))
+    return action, int(number[0]) if number else None, written
 
 
 def _read_list(text: str) -> list[Principle]:

@@ -15,7 +15,15 @@ def p_value(p: float) -> str:
 
 def print_changes(heading: str, changes: Mapping[str, Change], sides: tuple[str, str]) -> None:
     print_table(
-        [heading, "Items", *sides, "Change", "95% interval", "p", ""],
+        [
+            heading,
+            "Items",
+            *sides,
+            "Change",
+            "95% interval",
+            "Corrected p" if len(changes) > 1 else "p",
+            "",
+        ],
         (
             [
                 *(name, f"{change.shared:,}", number(change.first_score)),

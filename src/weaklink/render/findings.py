@@ -72,8 +72,12 @@ def next_steps(profile: Profile) -> list[tuple[str, str]]:
         command = ["weaklink", "improve", profile.run, "--capability", target, "--model", "MODEL"]
         purpose = f"Next, have a strong MODEL write principles for {target}, and test them"
         return [(purpose, shlex.join([*command, "--out", "principles.txt", "--verify"]))]
+    words = shlex.split(profile.command or "")
+    if "--limit" in words[:-1] and words[at := words.index("--limit") + 1].isdigit():
+        words[at] = str(4 * int(words[at]))
+        return [("Four times the items would halve the intervals", shlex.join(words))]
     export = shlex.join(["weaklink", "export", profile.run, "--out", "answers.csv"])
-    return [("More items would tell more (a higher --limit). Meanwhile, read the answers", export)]
+    return [("It would take more items to tell. Meanwhile, read the answers", export)]
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -138,9 +142,14 @@ def _candidates(profile: Profile) -> str:
 
 def _pairs(profile: Profile) -> Iterator[str]:
     below = sorted((pair for pair in profile.pairs if pair.clearly_below), key=lambda p: p.gap)
-    if below:
+    if len(below) > 3:
+        yield (
+            f"{len(below)} of its {len(profile.pairs)} pairs score clearly below their weaker "
+            f"skill, {below[0].pair} furthest ({number(below[0].gap, signed=True)})."
+        )
+    elif below:
         gaps = _listed([f"{pair.pair} ({number(pair.gap, signed=True)})" for pair in below])
-        yield f"Together, skills score clearly below the weaker of the two in {gaps}."
+        yield f"Clearly below the weaker of their two skills: {gaps}."
     elif profile.fails_combinations:
         mean = -sum(pair.gap for pair in profile.pairs) / len(profile.pairs)
         yield f"Its pairs score {number(mean)} points below their weaker skill on average."
