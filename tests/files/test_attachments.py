@@ -69,7 +69,7 @@ def test_a_download_follows_redirects_and_quotes_spaces(site):
     assert final.paths == ["/my%20caf%C3%A9.txt"]
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433"])
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433", "%31%32%37.0.0.1"])
 def test_a_private_address_is_never_asked(site, host):
     server = site(OK, b"\r\nsecret")
     url = server.url.replace("127.0.0.1", host)

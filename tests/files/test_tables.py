@@ -220,6 +220,11 @@ class TestLimits:
         with pytest.raises(WeaklinkError, match="more than the limit of 1 MB"):
             table_of(pack(b"id\n" + b"1\n" * 2**19))
 
+    def test_unpacking(self, monkeypatch):
+        monkeypatch.setattr(limits, "MAX_RECORD_BYTES", 1000)
+        with pytest.raises(WeaklinkError, match="limit of 200 times its size"):
+            table_of(gzip.compress(b"\n" * 10**6))
+
     @pytest.mark.parametrize("format", ["jsonl", "csv", "parquet"])
     def test_record(self, format, monkeypatch):
         write_table(f"t.{format}", [{"prompt": "a"}, {"prompt": "b" * 2000}])

@@ -1,12 +1,12 @@
 """CSV and its kin, whatever separates the cells."""
 
 import csv
-import io
 import logging
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from weaklink.errors import WeaklinkError
@@ -27,6 +27,7 @@ from weaklink.files.text import record_too_long
 log = logging.getLogger(__name__)
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_TEXT_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_CHARACTERS = 2**20
 
 Dialect = dict[str, Any]
@@ -39,6 +40,7 @@ class _BadQuotes(Exception):
 
 def read_delimited(text: str, name: str, expect: Collection[str]) -> Records:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_BYTES))
+    check_cells(max(map(text.count, "\r\n")), name)
     text = text.removesuffix("\x1a")  # the end-of-file mark of old Windows tools
     delimiters = "\t,;|" if ".tsv" in name.lower() else ",;\t|"
     if stated := _SEPARATOR_LINE.match(text):
@@ -74,9 +76,14 @@ def _sniff(sample: str, name: str, delimiters: str, expect: Collection[str]) -> 
     return found
 
 
+def _text_lines(text: str, first: int) -> Iterator[str]:
+    """Lines with their ends. `splitlines` ends them at more than CSV does, and copies the text."""
+    return map(itemgetter(0), islice(_TEXT_LINE.finditer(text), first - 1, None))
+
+
 def _lines(text: str, name: str, dialect: Dialect, first: int = 1) -> Iterator[Line]:
     """The records that hold anything, from line `first` on."""
-    source = islice(io.StringIO(text, newline=""), first - 1, None)
+    source = _text_lines(text, first)
     reader = csv.reader(source, **dialect)
     line, count = first, 0
     try:
@@ -129,7 +136,7 @@ def _read_loosely(text: str, name: str, dialect: Dialect, first: int) -> list[Li
 
 def _is_one_record(text: str, line: int, dialect: Dialect, header: Line) -> bool:
     """Whether an unclosed quote is the file's cut end, and has not swallowed later rows."""
-    later = [rest for rest in islice(io.StringIO(text, newline=""), line, None) if rest.strip()]
+    later = [rest for rest in _text_lines(text, line + 1) if rest.strip()]
     like_rows = sum(rest.count(dialect["delimiter"]) >= len(header[1]) - 1 for rest in later)
     return like_rows <= len(later) / 2
 

@@ -9,9 +9,10 @@ import threading
 import time
 import urllib.request
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from weaklink.errors import WeaklinkError
 from weaklink.files import limits
@@ -77,7 +78,6 @@ class _Transfer(urllib.request.AbstractHTTPHandler):
         self._allow_private = allow_private
         self._deadline = time.monotonic() + seconds
         self._sockets: list[socket.socket] = []
-        self._host = ""
         # With no other handlers, there are no other schemes and no unchecked redirects.
         self._opener = urllib.request.OpenerDirector()
         self._opener.addheaders = [("User-Agent", f"weaklink/{__version__}")]
@@ -99,7 +99,6 @@ class _Transfer(urllib.request.AbstractHTTPHandler):
             parts = urlsplit(url)
             if parts.scheme not in ("http", "https") or not parts.hostname:
                 raise _Refused(f"{url} is not an http or https address")
-            self._host = parts.hostname
             safe = "%/:=&?~+!$,;'@()*[]"
             parts = parts._replace(path=quote(parts.path, safe), query=quote(parts.query, safe))
             with self._opener.open(parts.geturl()) as response:
@@ -111,11 +110,15 @@ class _Transfer(urllib.request.AbstractHTTPHandler):
         raise _Refused(f"it redirects more than {limits.MAX_REDIRECTS} times")
 
     def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
+        target = unquote(urlsplit(request.full_url).hostname or "")
+        by_proxy = request.has_proxy() or getattr(request, "_tunnel_host", None)
+        connect = partial(self._connect, target if by_proxy else None)
+
         def make_connection(host: str, **options: Any) -> http.client.HTTPConnection:
             secure = request.type == "https"
             kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
             connection = kind(host, **options)
-            connection._create_connection = self._connect  # type: ignore[attr-defined]
+            connection._create_connection = connect  # type: ignore[attr-defined]
             return connection
 
         return self.do_open(make_connection, request)
@@ -123,13 +126,14 @@ class _Transfer(urllib.request.AbstractHTTPHandler):
     https_open = http_open
     http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
 
-    def _connect(self, server: tuple[str, int], *_: Any) -> socket.socket:
+    def _connect(self, proxied: str | None, server: tuple[str, int], *_: Any) -> socket.socket:
+        """Connect to a server, which is a proxy if there is a `proxied` host behind it."""
         host, port = server
-        if host.lower() == self._host:
+        if proxied is None:
             addresses = self._checked_addresses(host)
         else:  # The user's own proxy. It may know names that this machine does not.
             with suppress(socket.gaierror):
-                self._checked_addresses(self._host)
+                self._checked_addresses(proxied)
             addresses = [host]
         failure = OSError("it has no address")
         for left, address in zip(range(len(addresses), 0, -1), addresses, strict=True):

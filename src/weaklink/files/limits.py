@@ -4,6 +4,7 @@ MEGABYTE = 2**20
 
 MAX_FILE_BYTES = 512 * MEGABYTE  # a table or a text that is read whole, once decompressed
 MAX_RECORD_BYTES = 32 * MEGABYTE  # one row or line; text is counted in characters
+MAX_UNPACKING = 200  # how many times its own size a gzip file may become, once past one record
 MAX_CELLS = 20_000_000  # rows times columns
 MAX_NESTING = 100  # lists and objects inside one another
 MAX_ATTACHMENT_BYTES = 100 * MEGABYTE

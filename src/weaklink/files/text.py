@@ -29,16 +29,28 @@ def read_text(path: StrPath) -> str:
 def read_bytes(path: StrPath) -> bytes:
     """A whole file, decompressed if it is gzip."""
     with _open(path) as file:
-        if file.seekable():
-            # Measured first, so that a small file that unpacks without end takes no memory.
-            unpacked = isinstance(file, gzip.GzipFile)
-            size = file.seek(limits.MAX_FILE_BYTES + 1) if unpacked else file.seek(0, io.SEEK_END)
-            check_size(size, path)
-            file.seek(0)
-            return file.read(size)
-        data = file.read(limits.MAX_FILE_BYTES + 1)
-        check_size(len(data), path)
-        return data
+        if not Path(path).is_file():  # a pipe, whose size shows only as it is read
+            data = file.read(limits.MAX_FILE_BYTES + 1)
+            check_size(len(data), path)
+            return data
+        size = Path(path).stat().st_size
+        if isinstance(file, gzip.GzipFile):
+            size = _unpacked_size(file, size, path)
+        check_size(size, path)
+        return file.read(size)
+
+
+def _unpacked_size(file: gzip.GzipFile, packed_size: int, path: StrPath) -> int:
+    """Measured before reading, so that a small file that unpacks without end takes no memory."""
+    likely = limits.MAX_RECORD_BYTES + packed_size * limits.MAX_UNPACKING
+    size = file.seek(min(likely, limits.MAX_FILE_BYTES) + 1)
+    if size > likely:
+        raise WeaklinkError(
+            f"{path} unpacks to more than the limit of {limits.MAX_UNPACKING} times its size. "
+            "If that is right, unpack it first."
+        )
+    file.seek(0)
+    return size
 
 
 def check_size(size: int, path: StrPath) -> None:
