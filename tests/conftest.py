@@ -84,3 +84,20 @@ def write_items(tmp_path):
         return path
 
     return write
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skips_are_barred((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skips_are_barred((yield))
+
+
+def _failed_if_skips_are_barred(report):
+    """CI installs all that any test needs, so there a skip would hide a fault."""
+    if report.skipped and os.environ.get("WEAKLINK_FAIL_ON_SKIP"):
+        report.outcome, report.longrepr = "failed", f"Not run: {report.longrepr}"
+    return report

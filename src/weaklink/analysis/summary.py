@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, get_args
+from typing import get_args
 
+from weaklink.analysis.documents import Document, Interval
 from weaklink.analysis.intervals import estimate
 from weaklink.records import GROUPINGS, Item, Json, Outcome, Row, Spending, capability_parts
-
-Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Problem:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
+class Summary(Document):
     """Scores are 0 to 100, with 95% intervals, and None where no row is graded."""
 
     run: str
@@ -60,10 +59,6 @@ class Summary:
     warnings: list[str]
     provenance: Json
 
-    def to_dict(self) -> Json:
-        document: Json = _with_lists(asdict(self))
-        return document
-
 
 @dataclass(frozen=True)
 class Range:
@@ -77,7 +72,7 @@ class Range:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Forecast(Document):
     suite: str
     model: str
     rows: int
@@ -87,15 +82,6 @@ class Forecast:
     calls: dict[str, int]  # new answers; the most verdicts; what the store already holds
     usage: dict[str, Range]
     cost_usd: list[float] | None
-
-    def to_dict(self) -> Json:
-        return asdict(self)
-
-
-def _with_lists(value: object) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_lists(part) for key, part in value.items()}
-    return list(map(_with_lists, value)) if isinstance(value, list | tuple) else value
 
 
 def score_rows(rows: Sequence[Row]) -> GroupScore:
