@@ -56,7 +56,7 @@ def evaluate(
     kept = _saved_grades(sheet, suite.items, answers)
     scheme = choose_scheme(
         suite.items,
-        grader="judge",
+        grader="auto",
         judge=judge,
         references=references,
         judge_template=judge_template,
@@ -72,11 +72,11 @@ def evaluate(
     with Store.open(store, create=True) as opened:
         _check_same_judge(sheet, kept, judge.name, opened)
         run = opened.run(in_run(answers_only=True, fresh=fresh).run)
-        grading = opened.use_grading(run, "judge", judge.name, scheme_settings(scheme))
+        grading = opened.use_grading(run, scheme.grader, judge.name, scheme_settings(scheme))
         _follow_file(kept, opened, run, grading)
         try:
             return in_run(
-                grader="judge",
+                grader="auto",
                 judge=judge,
                 references=references,
                 judge_template=judge_template,
