@@ -9,13 +9,14 @@ from aiohttp import web
 from support.adapters import ask, fault_of, request
 from support.wires import WIRES, model_on, refuse, speak
 from weaklink.errors import WeaklinkError
-from weaklink.models.endpoints import PROVIDERS, find_endpoint
+from weaklink.models.endpoints import find_endpoint
 from weaklink.models.keys import redact
 from weaklink.models.proxies import proxy_for
-from weaklink.models.registry import open_adapter
+from weaklink.models.registry import PROVIDERS, open_adapter
 from weaklink.records import Message
 from weaklink.settings import Model
 
+SERVERS = [name for name, provider in PROVIDERS.items() if not provider.in_process]
 KEY_VARIABLES = [name for provider in PROVIDERS.values() for name in provider.key_variables]
 
 
@@ -97,7 +98,7 @@ def test_a_key_cannot_add_a_header(monkeypatch):
         open_adapter(Model("vllm/x")).check_ready()
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", SERVERS)
 @pytest.mark.parametrize("source", ["environment", ".env"])
 def test_each_key_goes_to_the_address_set_beside_it(provider, source, server, monkeypatch):
     for variable in PROVIDERS[provider].key_variables:
@@ -135,7 +136,7 @@ def test_a_preset_gets_its_own_key_and_no_other(provider, server, all_keys):
     assert secrets_in(server.calls[0]) == {PROVIDERS[provider].key_variables[0]}
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", SERVERS)
 def test_a_dotenv_file_cannot_draw_keys_out_of_the_environment(provider, server, all_keys):
     url, key = PROVIDERS[provider].url_variables[0], PROVIDERS[provider].key_variables[0]
     Path(".env").write_text(f"{url}={server.url}?q=${{{key}}}\n{key}=${{{key}}}\n")

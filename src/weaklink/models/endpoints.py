@@ -8,53 +8,9 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from weaklink.errors import WeaklinkError
 from weaklink.models import keys
-from weaklink.models.registry import split_name
+from weaklink.models.registry import PROVIDERS, split_name
 from weaklink.records import digest
 from weaklink.settings import Model
-
-
-@dataclass(frozen=True)
-class Provider:
-    default_url: str | None
-    url_variables: tuple[str, ...]
-    key_variables: tuple[str, ...]
-    hosted: bool = True  # its own server wants a key
-    # Strangers' servers go by this prefix too, so --base-url alone does not choose one for the key.
-    open_format: bool = False
-
-
-PROVIDERS = {
-    "openai": Provider(
-        "https://api.openai.com/v1",
-        ("OPENAI_BASE_URL",),
-        ("OPENAI_API_KEY", "OPENAI_KEY"),
-        open_format=True,
-    ),
-    "anthropic": Provider(
-        "https://api.anthropic.com",
-        ("ANTHROPIC_BASE_URL",),
-        ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
-        open_format=True,
-    ),
-    "google": Provider(
-        "https://generativelanguage.googleapis.com",
-        ("GOOGLE_GEMINI_BASE_URL",),
-        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-    ),
-    "azure": Provider(
-        None, ("AZURE_OPENAI_ENDPOINT",), ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN")
-    ),
-    "reka": Provider("https://api.reka.ai/v1", ("REKA_BASE_URL",), ("REKA_API_KEY",)),
-    "openrouter": Provider(
-        "https://openrouter.ai/api/v1", ("OPENROUTER_BASE_URL",), ("OPENROUTER_API_KEY",)
-    ),
-    "ollama": Provider(
-        "http://localhost:11434/v1", ("OLLAMA_BASE_URL",), ("OLLAMA_API_KEY",), hosted=False
-    ),
-    "vllm": Provider(
-        "http://localhost:8000/v1", ("VLLM_BASE_URL",), ("VLLM_API_KEY",), hosted=False
-    ),
-}
 
 _SECRET_NAME = re.compile(r"key|token|sig|secret|pass|auth|code|cred", re.I)
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from weaklink.models.endpoints import PROVIDERS, Endpoint, find_endpoint
-from weaklink.models.registry import IN_PROCESS, split_name
+from weaklink.models.endpoints import Endpoint, find_endpoint
+from weaklink.models.registry import PROVIDERS, split_name
 from weaklink.records import Usage
 from weaklink.settings import Model
 
@@ -63,7 +63,7 @@ def find_price(model: Model) -> Price | None:
     if model.price is not None:
         return FlatPrice(*model.price)
     provider, name = split_name(model)
-    if provider in IN_PROCESS:
+    if PROVIDERS[provider].in_process:
         return FlatPrice(0, 0)
     if not PROVIDERS[provider].hosted:
         return None
