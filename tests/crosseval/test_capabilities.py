@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from support.sandbox import bubblewrap
+from support.server import error_reply
 from support.site import site
 from support.wires import WIRES, Say, model_options, see, speak
 
@@ -88,3 +89,21 @@ def test_rows_that_lack_their_tools_are_skipped_and_not_scored(cli, serve, fourt
     outcomes = finished.json["outcomes"]
     assert (outcomes["graded"], outcomes["skipped"]) == (11, 3)
     assert finished.json["score"] == pytest.approx(100)
+
+
+def test_a_judge_without_vision_still_rates_the_responses_that_drew(cli, serve, fourteen):
+    bubblewrap()
+    pytest.importorskip("matplotlib", reason="needs the sandbox extra")
+
+    def blind_judge(call):
+        if see(call).images:
+            return error_reply(400, "This model does not support image input.")
+        return "Score: 3/5"
+
+    finished = cli(
+        *("run", "crosseval", "--data", fourteen, "--capability", "Tool Use & Coding", "--json"),
+        *model_options("chat", serve(speak(model))),
+        *model_options("chat", serve(blind_judge), judge=True),
+    )
+    assert finished.json["outcomes"]["graded"] == finished.json["rows"]
+    assert "takes no images" in finished.err

@@ -45,6 +45,7 @@ class Summary(Document):
     grader: str | None
     judge: str | None
     grading: int | None
+    graded_by: dict[str, int]  # rows by `rule`, `judge` or `recorded`
     unsure: int
     partial: bool  # some rows are pending or failed
     complete: bool  # repeating the command has nothing to add

@@ -160,7 +160,15 @@ def adopt(
             references=references,
             judge_template=judge_template,
         )
-    identity = adopted_identity(suite, answers, model=model, name=name, fresh=fresh, access=access)
+    identity = Identity(
+        suite=suite,
+        model=model,
+        settings={"imported": digest(encode(answers).encode()), "generator": suite.generator},
+        limits={},
+        name=name,
+        fresh=fresh,
+        allow_outside_files=access.allow_outside_files,
+    )
     with Store.open(store, create=True) as opened, opened.turn_at(identity.job):
         with opened.transaction():
             if earlier := identity.find(opened):
@@ -175,26 +183,6 @@ def adopt(
             store=opened, suite=suite, asking=None, scheme=scheme, access=access, budget=budget
         )
         return run_blocking(work.carry_out(stored))
-
-
-def adopted_identity(
-    suite: Suite,
-    answers: Sequence[Answer | None],
-    *,
-    model: str,
-    name: str | None,
-    fresh: bool,
-    access: Access,
-) -> Identity:
-    return Identity(
-        suite=suite,
-        model=model,
-        settings={"imported": digest(encode(answers).encode()), "generator": suite.generator},
-        limits={},
-        name=name,
-        fresh=fresh,
-        allow_outside_files=access.allow_outside_files,
-    )
 
 
 def _answered_rows(suite: Suite, answers: Sequence[Answer | None], seed: int) -> list[Row]:

@@ -1,6 +1,7 @@
 """Reading runs back: `show` and `list`."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -57,6 +58,7 @@ def summarise(
         grader=grading.grader if grading else None,
         judge=grading.judge if grading else None,
         grading=grading.number if grading else None,
+        graded_by=dict(Counter(row.grade.graded_by for row in result.graded if row.grade)),
         unsure=sum(not row.grade.sure for row in rows if row.grade),
         partial=bool(failed or outcomes["pending"]),
         complete=not (stopped or failed or unasked or ungraded),

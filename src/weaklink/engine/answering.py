@@ -108,7 +108,9 @@ class Answerer:
 
         steps: tuple[Step, ...] = ()
         if uses_tools(item):
-            file = (item.attached_file or "", data) if data and uses_python(item) else None
+            file = (
+                (item.attached_file or "", data) if data is not None and uses_python(item) else None
+            )
             reply, steps = await self._tools.converse(
                 self.caller, item, request, attachment=file, variant=row.repeat
             )

@@ -1,6 +1,8 @@
 """The grade step: one answered row in, one Grade out, by rule or by the judge."""
 
 import asyncio
+import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -19,6 +21,8 @@ from weaklink.records import Answer, Grade, Image, Item, Request, Row
 from weaklink.settings import Model
 from weaklink.store.blobs import Blobs
 from weaklink.tools.sandbox import NO_SANDBOX
+
+log = logging.getLogger(__name__)
 
 VERDICT_TRIES = 5
 JUDGE_SEED = 42  # with temperature 0, as in CrossEval
@@ -51,6 +55,7 @@ class Grader:
     ) -> None:
         self.caller = caller
         self._scheme, self._files, self._made, self._tools = scheme, files, made, tools
+        self._has_missed_plots = False
 
     async def grade(self, row: Row) -> Grade:
         assert row.answer
@@ -79,11 +84,11 @@ class Grader:
         return grade if grade.sure or self.caller is None else None
 
     def prepare(
-        self, item: Item, answer: Answer, attachment: bytes | None
+        self, item: Item, answer: Answer, attachment: bytes | None, *, with_plots: bool = True
     ) -> tuple[Request, Shown]:
         """The request for a verdict, and what it shows of the attachment."""
         assert self.caller
-        plots = self._plots(answer) if item.is_rated else ()
+        plots = self._plots(answer) if item.is_rated and with_plots else ()
         request, shown = self._request(item, answer, Shown(), plots), Shown()
         if attachment is None:
             return request, shown
@@ -126,25 +131,33 @@ class Grader:
 
     def _plots(self, answer: Answer) -> tuple[Image, ...]:
         assert self.caller
-        latest = {file.name: file.digest for step in answer.steps for file in step.files}
-        plots: list[Image] = []
-        for name, address in latest.items():
-            if name.lower().endswith(PLOT_SUFFIXES) and len(plots) < MOST_PLOTS:
-                try:
-                    plots.append(attachments.fit_for(self.caller, self._made.get(address)))
-                except RowFailed:
-                    continue  # a broken picture is the response's fault, and is judged as missing
+        plots = []
+        for address in _plot_addresses(answer)[:MOST_PLOTS]:
+            with suppress(RowFailed):  # a broken picture is the response's fault: judged as missing
+                plots.append(attachments.fit_for(self.caller, self._made.get(address)))
         return tuple(plots)
 
     async def _by_judge(self, item: Item, answer: Answer) -> Grade:
+        if not (item.is_rated and (item.attached_file or answer.steps)):
+            return await self._ask(item, answer, *self.prepare(item, answer, None))
+        data = await self._files.get(item) if item.attached_file else None
+        try:
+            prepared = await asyncio.to_thread(self.prepare, item, answer, data)
+            return await self._ask(item, answer, *prepared)
+        except RowSkipped:
+            if not _plot_addresses(answer):
+                raise
+        # A judge without vision. Skipping just the responses that drew would tilt the score.
+        prepared = await asyncio.to_thread(self.prepare, item, answer, data, with_plots=False)
+        grade = await self._ask(item, answer, *prepared)
+        if not self._has_missed_plots:
+            self._has_missed_plots = True
+            log.warning("The judge takes no images, so it rates plots by their code alone.")
+        return replace(grade, explanation=f"[Judged without its plots.]\n{grade.explanation}")
+
+    async def _ask(self, item: Item, answer: Answer, request: Request, shown: Shown) -> Grade:
         judge = self.caller
         assert judge
-        if item.is_rated and (item.attached_file or answer.steps):
-            data = await self._files.get(item) if item.attached_file else None
-            request, shown = await asyncio.to_thread(self.prepare, item, answer, data)
-        else:
-            request, shown = self.prepare(item, answer, None)
-
         for attempt in range(VERDICT_TRIES):
             # A new seed, or a server that honours it would give the same unreadable reply.
             reply = await judge.call(replace(request, seed=JUDGE_SEED + attempt), attempt)
@@ -166,3 +179,8 @@ class Grader:
         program = checks.build_test_program(item, answer.text)
         output = await self._tools.sandbox.run_program(program, seconds=TEST_SECONDS)
         return checks.grade_test_output(item, output)
+
+
+def _plot_addresses(answer: Answer) -> list[str]:
+    latest = {file.name: file.digest for step in answer.steps for file in step.files}
+    return [address for name, address in latest.items() if name.lower().endswith(PLOT_SUFFIXES)]

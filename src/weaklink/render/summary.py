@@ -22,7 +22,7 @@ DIFFICULTIES = ("easy", "medium", "hard")
 
 def print_summary(summary: Summary, groupings: Sequence[str] = USUAL_GROUPINGS) -> None:
     say(f"{summary.model} on {summary.suite}", style="bold")
-    for grouping in groupings:
+    for grouping in groupings if summary.outcomes["graded"] else ():
         if grouping == "capability" and "kind" in summary.groups:
             _print_capabilities(summary)
         elif groups := summary.groups.get(grouping):
@@ -56,10 +56,11 @@ def how_graded(summary: Summary) -> str:
             return "Not graded. Use `weaklink grade`."
         case "recorded":
             return f"Grades are as recorded{f' from {summary.judge}' if summary.judge else ''}."
-        case "judge":
+        case "auto" | "judge" if "rule" not in summary.graded_by:
             return f"Graded by the judge {summary.judge}."
-        case "auto":
-            return f"Graded by rule where one is sure, and otherwise by the judge {summary.judge}."
+        case "auto" | "judge":
+            by_rule, by_judge = summary.graded_by["rule"], summary.graded_by.get("judge", 0)
+            return f"Graded: {by_rule:,} by sure rules, {by_judge:,} by the judge {summary.judge}."
     if not summary.unsure:
         return "Graded by rules alone, with no judge; none was unsure."
     return (
