@@ -26,7 +26,7 @@ app = typer.Typer()
 
 @command(app, "import")
 def import_(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, or a run's folder.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH", help="Files, or a run's folder.")],
     *,
     name: Annotated[
         str | None,

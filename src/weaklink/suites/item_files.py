@@ -71,6 +71,8 @@ def write_attachments(
 
     An attachment keeps its path unless another file is already there, which is never overwritten.
     """
+    if beside.exists() and not beside.is_file():  # a pipe has nothing beside it
+        return list(items)
     moved: dict[str | None, str] = {}
     local = {item.attached_file or "": item for item in items if _stays_inside(item.attached_file)}
     for reference, item in local.items():
