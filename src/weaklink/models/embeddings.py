@@ -57,7 +57,7 @@ class Embedder(ABC):
 
 
 def open_embedder(name: str | None, *, base_url: str | None = None) -> Embedder:
-    """A Hub name or a folder; or `openai/NAME` and its like, or a name with `base_url`, for an endpoint."""
+    """A Hub name or a folder; for an endpoint, `PROVIDER/NAME`, or a name with `base_url`."""
     if base_url or (name or "").startswith(_SERVED):
         if not name:
             raise WeaklinkError(f"Name the model that {base_url} serves, with --embedder.")

@@ -18,9 +18,16 @@ from weaklink.records import Image, Message, Request
 from weaklink.settings import Model
 
 SHAPE = {
-    **{"vocab_size": 264, "hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 2},
-    **{"num_attention_heads": 4, "num_key_value_heads": 2, "max_position_embeddings": 1024},
-    **{"bos_token_id": 0, "eos_token_id": 1, "pad_token_id": 1},
+    "vocab_size": 264,
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 1024,
+    "bos_token_id": 0,
+    "eos_token_id": 1,
+    "pad_token_id": 1,
 }
 LLAMA_3 = {"factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
 PROMPTS = ["Hello", "A prompt that is read in several chunks. " * 15, "Is it 42?"]
