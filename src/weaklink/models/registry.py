@@ -94,7 +94,7 @@ def split_name(model: Model) -> tuple[str, str]:
 
 
 def open_adapter(model: Model) -> Adapter:
-    """The model's adapter. This needs no key and no network."""
+    """The model's adapter. This needs no key, and makes no call to the model."""
     provider, name = split_name(model)
     if model.api and PROVIDERS[provider].module != "openai_style":
         raise WeaklinkError(f"--api chooses one of OpenAI's APIs; leave it out for {provider}/.")
