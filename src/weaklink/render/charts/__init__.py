@@ -1,0 +1,1 @@
+"""Charts, as SVG for the report and as SVG or PNG for `--plot`."""

@@ -1,0 +1,144 @@
+"""What a report says first, in plain sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from weaklink.analysis.diagnosis import Diagnosis, Profile
+from weaklink.analysis.differences import grading_differences, run_differences
+from weaklink.analysis.standings import Board, same_data
+from weaklink.analysis.summary import Summary
+from weaklink.errors import some_of
+from weaklink.render.findings import findings, overall_findings
+from weaklink.render.labels import marks
+from weaklink.render.numbers import counted, number, span
+from weaklink.render.privacy import public_text, suite_name
+from weaklink.render.summary import MOST_PROBLEMS, OUTCOME_WORDS
+
+# Two models always differ in these, and that takes nothing from a comparison.
+EXPECTED_DIFFERENCES = ("model", "endpoint", "answers", "judge_server", "adaptive", "dropped")
+
+
+def lead(board: Board) -> str:
+    """The board's result in a sentence or two."""
+    top = board.entries[0].summary
+    suite = suite_name(top.suite)
+    if top.score is None:
+        names = some_of(entry.name for entry in board.entries)
+        return f"There is no score for {names} on {suite}: no row is graded."
+    noted = "".join(f"; {mark}" for mark in marks(top))
+    score = f"{number(top.score)} (95% interval {span(top.interval)}{noted})"
+    if not board.duels:
+        return f"{top.run} scores {score} on {suite}."
+    opening = f"{top.run} scores highest on {suite}, at {score}"
+    own = [duel for duel in board.duels if duel.first == top.run]
+    if better := [duel.second for duel in own if duel.winner == duel.second]:
+        return f"{opening}, but on the items that they share it is behind {some_of(better)}."
+    if tied := board.tied_with(top.run):
+        return f"{opening}, but the data cannot tell it apart from {some_of(tied)}."
+    if len(own) > 1:
+        return f"{opening}, and is clearly ahead of all the others."
+    return (
+        f"{opening}. It is clearly ahead of {own[0].second}, by {number(own[0].difference)} "
+        f"points ({span(own[0].interval)})."
+    )
+
+
+def holds_back(summary: Summary, profile: Profile | None) -> list[str]:
+    """The diagnosis, or failing that the source on which the run is most surely poor."""
+    if profile:
+        return findings(profile)
+    sources = {
+        name: (group.interval, group)
+        for name, group in summary.groups["source"].items()
+        if group.interval and summary.interval and group.interval[1] < summary.interval[0]
+    }
+    if sources:
+        name = min(sources, key=lambda name: sources[name][0][1])
+        interval, group = sources[name]
+        return [
+            f"It falls most clearly short of its overall score on {name}, with "
+            f"{number(group.score)} ({span(interval)}) on {counted(group.graded, 'row')}. That "
+            "source may simply be harder."
+        ]
+    return []
+
+
+def caveats(summary: Summary) -> Iterator[str]:
+    """What was skipped or failed, and whatever else bears on the score."""
+    if summary.estimated:
+        yield (
+            "The run is adaptive: its items were picked to suit the model. Its score is an "
+            "estimate of the whole suite's, and it has no scores by group."
+        )
+    ungraded = {name: n for name, n in summary.outcomes.items() if n and name != "graded"}
+    if ungraded:
+        counts = ", ".join(f"{n:,} {OUTCOME_WORDS[name]}" for name, n in ungraded.items())
+        yield (
+            f"{'Partial: the' if summary.partial else 'The'} score rests on "
+            f"{summary.outcomes['graded']:,} of {counted(summary.rows, 'row')} ({counts})."
+        )
+    for problem in summary.problems[:MOST_PROBLEMS]:
+        yield f"{problem.rows:,} {OUTCOME_WORDS[problem.outcome]}: {public_text(problem.reason)}"
+    if summary.refused or summary.cut_off:
+        yield (
+            f"Among the answers, {summary.refused:,} refused and {summary.cut_off:,} cut off by "
+            "the token limit."
+        )
+    if summary.unsure:
+        yield f"The rules were unsure of {counted(summary.unsure, 'grade')}, and gave a best guess."
+    yield from map(public_text, summary.warnings)
+
+
+def board_notes(board: Board) -> Iterator[str]:
+    """How far runs that are ranked together are alike."""
+    first, *others = board.entries
+    settings = {
+        mismatch.name.replace("_", " "): None
+        for other in others
+        for mismatch in run_differences(first.result, other.result)
+        if mismatch.kind == "settings" and mismatch.name not in EXPECTED_DIFFERENCES
+    }
+    if settings:
+        yield f"These runs differ in their settings: {', '.join(settings)}."
+    graded = {
+        frozenset(row.item.key for row in entry.result.graded)
+        for entry in board.entries
+        if entry.summary.score is not None and not entry.summary.estimated
+    }
+    if len(graded) > 1:
+        yield (
+            "These runs were not all graded on the same items. Each score is on the run's own; "
+            "ranks and differences use only the items that two runs share."
+        )
+
+
+def why_apart(boards: Sequence[Board]) -> str | None:
+    reasons: dict[str, None] = {}
+    for first, second in combinations([board.entries[0].result for board in boards], 2):
+        if not same_data(first, second):
+            reasons["data"] = None
+        for mismatch in grading_differences(first, second):
+            reasons[mismatch.name.replace("_", " ")] = None
+    if len(boards) < 2:
+        return None
+    return (
+        f"These runs differ in {', '.join(reasons) or 'grading'}, so their scores are not "
+        f"comparable. They fall into {len(boards)} groups, and each is ranked only within its own."
+    )
+
+
+def table_findings(diagnosis: Diagnosis) -> list[str]:
+    models = diagnosis.models
+    weakest = Counter(profile.lowest for profile in models if profile.lowest)
+    if len(models) == 1 or not weakest:
+        return [f"{one.model}: {' '.join(findings(one))}" for one in models[:MOST_PROBLEMS]]
+    (name, count), *rest = weakest.most_common()
+    scored = sum(name in profile.capabilities for profile in models)
+    others = ", ".join(f"{other} for {times}" for other, times in rest)
+    return [
+        f"{name} is the weakest capability of {count:,} of the {counted(scored, 'model')} that "
+        f"{'has' if scored == 1 else 'have'} a score for it.",
+        *([f"Otherwise, the weakest is {others}."] if rest else []),
+        *overall_findings(diagnosis),
+    ]
