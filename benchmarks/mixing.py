@@ -12,16 +12,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
-from weaklink.api.harden import harden
+from weaklink.analysis.irt_fit import Responses
 from weaklink.api.matrices import read_matrix
 from weaklink.api.mix import mix
-from weaklink.build import defaults
-from weaklink.build.hardening import order_kept
+from weaklink.build import defaults, hardening
 from weaklink.build.matching import nearest_items
 from weaklink.build.queries import read_queries
 from weaklink.build.topics import nearest_topics, topic_centres, total_variation
@@ -32,7 +32,7 @@ from weaklink.suites import load_suite
 
 QUERY_FILES = ("searches.txt", "wellformedness.jsonl", "arena.jsonl")
 VERSIONS = ("mixeval@2024-06-01", "mixeval@2024-08-11")
-SPLITS = 10
+SPLITS, HARD_SIZE = 20, 500
 
 
 def vectors_of(items):
@@ -112,40 +112,44 @@ def speed(data, work):
     )
 
 
-def hard_subsets(suite, scores, work, settings):
+def draw_subset(responses, difficulty, vectors, rng, *, clusters=None, **settings):
+    """The steps of `harden`, so that one split's difficulties serve every setting."""
+    found = hardening.labelled_topics(responses.items, responses.weights, HARD_SIZE)
+    if clusters:
+        found = hardening.split_topics(found, vectors, clusters, rng)
+    settings = {"strength": defaults.STRENGTH, "max_drift": defaults.MAX_DRIFT} | settings
+    return hardening.draw_hard(
+        difficulty, responses.weights, found, size=HARD_SIZE, rng=rng, **settings
+    )
+
+
+def hard_subsets(suite, scores, settings):
     """Harden with half of the complete models held out, over several splits."""
-    place = {item.id: at for at, item in enumerate(suite.items)}
+    rng = np.random.default_rng(0)
+    responses = Responses.of(suite.name, suite.items, scores, rng)
+    rows = np.repeat(np.arange(len(responses.items)), responses.weights.astype(int))
     complete = np.flatnonzero(~np.isnan(scores).any(axis=0))
-    vectors = vectors_of(suite.items)
-    clusters = np.array(
-        nearest_topics(vectors, topic_centres(vectors, 20, np.random.default_rng(99)))
-    )
-    print(
-        "settings               drop (least)  Spearman (least)  source drift (most)  cluster drift"
-    )
-    for options in settings:
-        figures = []
-        for seed in range(SPLITS):
-            held_out = np.random.default_rng(seed).permutation(complete)[: len(complete) // 2]
-            known = np.delete(scores, held_out, axis=1).tolist()
-            rows = (
-                {"id": i.id, **{f"m{n}": s for n, s in enumerate(row)}}
-                for i, row in zip(suite.items, known, strict=True)
+    vectors = vectors_of(responses.items)
+    sources = np.array([item.source for item in responses.items])
+    clusters = np.array(nearest_topics(vectors, topic_centres(vectors, 20, rng)))
+    figures = [[] for _ in settings]
+    for _ in range(SPLITS):
+        held_out = rng.permutation(complete)[: len(complete) // 2]
+        known = replace(responses, scores=np.delete(responses.scores, held_out, axis=1))
+        difficulty, unseen = hardening.difficulties(known), responses.scores[:, held_out]
+        for options, found in zip(settings, figures, strict=True):
+            chosen = draw_subset(known, difficulty, vectors, rng, **options)
+            before, after = unseen[rows].mean(axis=0), unseen[chosen].mean(axis=0)
+            drifts = (total_variation(of[chosen], of[rows]) for of in (sources, clusters))
+            found.append(
+                [100 * (before - after).mean(), hardening.order_kept(before, after), *drifts]
             )
-            write_table(work / "matrix.csv", rows)
-            files = {"matrix": work / "matrix.csv", "out": work / "hard.jsonl"}
-            result = harden(suite, size=500, seed=seed, **files, **options)
-            chosen = [place[item.id] for item in load_suite(files["out"]).items]
-            before, after = (
-                scores[:, held_out].mean(axis=0),
-                scores[chosen][:, held_out].mean(axis=0),
-            )
-            drifts = result.source_drift, total_variation(clusters[chosen], clusters)
-            figures.append([100 * (before - after).mean(), order_kept(before, after), *drifts])
-        drop, order, drift, cluster_drift = np.array(figures).T
+    print("settings         drop (least)  Spearman (least)  source drift (most)  cluster drift")
+    for options, found in zip(settings, figures, strict=True):
+        drop, order, drift, cluster_drift = np.array(found).T
         name = " ".join(f"{key}={value}" for key, value in options.items()) or "default"
         print(
-            f"{name:22} {drop.mean():5.1f} ({drop.min():4.1f})  {order.mean():8.3f} "
+            f"{name:16} {drop.mean():5.1f} ({drop.min():4.1f})  {order.mean():8.3f} "
             f"({order.min():.3f})  {drift.mean():11.3f} ({drift.max():.3f})  "
             f"{cluster_drift.mean():13.3f}"
         )
@@ -161,7 +165,7 @@ def real_results(data, work):
         {"max_drift": 1},
         {"clusters": 20},
     ]
-    hard_subsets(suite, scores, work, [{}, *others])
+    hard_subsets(suite, scores, [{}, *others])
 
 
 def many_topics(data, work):
@@ -174,7 +178,7 @@ def many_topics(data, work):
     scores = (rng.logistic(size=logits.shape) < logits).astype(float)
     by_question = {item.key: row for item, row in zip(suite.items, scores, strict=True)}
     scores = np.array([by_question[item.key] for item in suite.items])
-    hard_subsets(suite, scores, work, [{}, {"max_drift": 1}, {"clusters": 20}])
+    hard_subsets(suite, scores, [{}, {"strength": 0}, {"max_drift": 1}])
 
 
 PARTS = {

@@ -64,7 +64,10 @@ def _print_matches(mixture: Mixture) -> None:
 def print_hardening(hard: Hardening) -> None:
     rows = f"{hard.rows:,} of {counted(hard.candidates, 'item')}"
     say(f"Wrote {rows} to {hard.out}, and {hard.manifest}.", style="bold")
-    say(f"Drift over {counted(hard.topics, 'topic')}: {hard.topic_drift:.3f}.\n")
+    say(
+        f"Drift of the shares: {hard.topic_drift:.3f} over {counted(hard.topics, 'topic')}, and "
+        f"{hard.source_drift:.3f} over the sources.\n"
+    )
     _print_shares(hard.sources, "Suite")
     say()
     complete = {model: drop for model, drop in hard.models.items() if drop.complete}
