@@ -1,0 +1,1 @@
+"""Finding users' queries in web text."""
