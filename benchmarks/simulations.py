@@ -89,10 +89,10 @@ def spread_by_30(rng, mean):
     return rng.beta(mean * size, (1 - mean) * size, 100)
 
 
-def intervals(rng, share):
+def intervals(share):
     print("Coverage over true scores of 10 to 90: mean (lowest), at 10, 30, 100 and 1,000 items")
     for kind, repeats in DESIGNS:
-        cells = []
+        rng, cells = np.random.default_rng(0), []
         for items in SIZES:
             # The slowest size is run in full for the hardest design, and in part for the others.
             in_part = items == 1000 and (kind, repeats) != DESIGNS[0]
@@ -105,7 +105,8 @@ def intervals(rng, share):
         print(f"| {kind} | {repeats} | {' | '.join(cells)} |", flush=True)
 
 
-def compare(rng, share):
+def compare(share):
+    rng = np.random.default_rng(0)
     print("Equal models called different, in percent, at 10, 30, 100 and 1,000 items")
     for kind, repeats in [*DESIGNS, ("right or wrong", "once")]:
         rates = [
@@ -115,7 +116,8 @@ def compare(rng, share):
         print(f"| {kind} | {repeats} | {' | '.join(f'{r:.1f}' for r in rates)} |", flush=True)
 
 
-def diagnose(rng, share):
+def diagnose(share):
+    rng = np.random.default_rng(0)
     print("A planted 15-point weakness named; any named when none is planted")
     designs = {
         "100 with a deviation of 30": spread_by_30,
@@ -135,4 +137,4 @@ if __name__ == "__main__":
     parser.add_argument("--share", type=float, default=1, help="Run this share of the trials.")
     arguments = parser.parse_args()
     for name in arguments.parts or parts:
-        parts[name](np.random.default_rng(0), arguments.share)
+        parts[name](arguments.share)

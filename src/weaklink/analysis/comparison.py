@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import TypeVar
 
 from weaklink.analysis.differences import Mismatch, grading_differences, run_differences
 from weaklink.analysis.documents import Document, Interval
 from weaklink.analysis.paired import holm, paired_difference
 from weaklink.errors import WeaklinkError
 from weaklink.records import Item, Result, Row
+
+Group = TypeVar("Group")
 
 # Categories are left out: hundreds of tiny groups would use up the correction's power.
 COMPARED_GROUPINGS = ("source", "capability", "difficulty")
@@ -145,15 +148,11 @@ def measure_change(matches: Sequence[Match]) -> Change:
     )
 
 
-def measure_changes(groups: Mapping[str, Sequence[Match]]) -> dict[str, Change]:
+def measure_changes(groups: Mapping[Group, Sequence[Match]]) -> dict[Group, Change]:
     """The change in each group, with p corrected for the others."""
-    return dict(zip(groups, _corrected(groups.values()), strict=True))
-
-
-def _corrected(groups: Iterable[Sequence[Match]]) -> list[Change]:
-    changes = [measure_change(matches) for matches in groups]
-    corrected = holm([change.p for change in changes])
-    return [replace(change, p=p) for change, p in zip(changes, corrected, strict=True)]
+    changes = [measure_change(matches) for matches in groups.values()]
+    corrected = zip(groups, changes, holm([change.p for change in changes]), strict=True)
+    return {group: replace(change, p=p) for group, change, p in corrected}
 
 
 def _by_group(matches: Sequence[Match]) -> dict[str, dict[str, Change]]:
@@ -162,9 +161,12 @@ def _by_group(matches: Sequence[Match]) -> dict[str, dict[str, Change]]:
         for match in matches:
             if name := match.items[0].group(grouping) or match.items[1].group(grouping):
                 members[grouping, name].append(match)
+    # A group that holds every item is the overall test again, so the others do not pay for it.
+    parts = {group: own for group, own in members.items() if len(own) < len(matches)}
+    changes = measure_changes(parts)
     groups: dict[str, dict[str, Change]] = {grouping: {} for grouping in COMPARED_GROUPINGS}
-    for (grouping, name), change in zip(members, _corrected(members.values()), strict=True):
-        groups[grouping][name] = change
+    for grouping, name in members:
+        groups[grouping][name] = changes.get((grouping, name)) or measure_change(matches)
     return groups
 
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from weaklink.records import Json, Result
+from weaklink.records import Json, Result, Run
 
 Kind = Literal["data", "settings", "grading"]
 
@@ -27,18 +27,16 @@ def _shown(value: Any) -> str:
     if value is None:
         return "none"
     text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 70 else text[:67] + "..."
+    return text if len(text) <= 70 else text[:64] + " [cut]"
 
 
 def run_differences(first: Result, second: Result) -> list[Mismatch]:
-    same_data = first.run.suite_hash == second.run.suite_hash
-    data = [] if same_data else _mismatches("data", _data(first), _data(second))
     ours, theirs = _settings(first), _settings(second)
     if ours["answers"] != theirs["answers"]:  # nothing is known of how imported ones were asked
         ours, theirs = (
             {name: side[name] for name in ours if name in KNOWN} for side in (ours, theirs)
         )
-    return data[:1] + _mismatches("settings", ours, theirs)
+    return _data_differences(first.run, second.run) + _mismatches("settings", ours, theirs)
 
 
 def grading_differences(first: Result, second: Result) -> list[Mismatch]:
@@ -52,8 +50,13 @@ def grading_differences(first: Result, second: Result) -> list[Mismatch]:
     return [mismatch for mismatch in found if mismatch.name in ("grader", "judge")] or found
 
 
-def _data(result: Result) -> Json:
-    return {"suite": result.run.suite, "data": result.run.suite_hash[:12]}
+def _data_differences(first: Run, second: Run) -> list[Mismatch]:
+    if first.suite_hash == second.suite_hash:
+        return []
+    if first.suite != second.suite:
+        return [Mismatch("data", "data", first.suite, second.suite)]
+    versions = (f"{run.suite} (hash {run.suite_hash[:8]})" for run in (first, second))
+    return [Mismatch("data", "data", *versions)]
 
 
 def _settings(result: Result) -> Json:

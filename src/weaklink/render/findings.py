@@ -132,8 +132,8 @@ def _candidates(profile: Profile) -> str:
     ranked = sorted(chances, key=lambda name: -chances[name])
     if profile.lowest and chances[profile.lowest] >= LIKELY:
         return (
-            f"{profile.lowest} scores lowest, but among {len(scores)} equal capabilities one would "
-            "often trail by as much."
+            f"{profile.lowest} scores lowest, but among {len(scores)} equal capabilities chance "
+            "alone could leave one this far behind."
         )
     likely = [name for name in ranked if chances[name] >= CANDIDATE] or ranked[:3]
     options = [f"{name} ({chance(chances[name])})" for name in likely]
