@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from weaklink.api.identity import Identity
-from weaklink.api.schemes import choose_scheme, model_settings
+from weaklink.api.schemes import choose_scheme, model_settings, way_to
 from weaklink.api.work import Work
 from weaklink.engine.answering import Asking
 from weaklink.engine.judging import Scheme
@@ -195,8 +195,7 @@ class Plan:
     @property
     def details(self) -> Json:
         """What is needed to ask the same model again."""
-        reach = {"base_url": _plain_url(self.model), "api": self.model.api}
-        return {"command": self._command(), "key_env": self.model.key_env, **reach}
+        return {"command": self._command(), **way_to(self.model)}
 
     def _command(self) -> str:
         """The command that repeats this run."""
@@ -213,7 +212,14 @@ class Plan:
             ("seed", self.seed or None),
             *(
                 (name.replace("_", "-"), getattr(self, name))
-                for name in ("limit", "system", "base_model", "references", "judge_template")
+                for name in (
+                    "name",
+                    "limit",
+                    "system",
+                    "base_model",
+                    "references",
+                    "judge_template",
+                )
             ),
             ("adaptive", self.adaptive),
             ("answers-only", self.answers_only),
@@ -232,18 +238,12 @@ class Plan:
 
 def _model_options(model: Model) -> list[tuple[str, object]]:
     return [
-        ("base-url", _plain_url(model)),
+        ("base-url", way_to(model)["base_url"]),
         ("api", model.api),
+        ("key-env", model.key_env),
         ("max-tokens", model.max_tokens),
         ("temperature", model.temperature),
         ("reasoning-effort", model.reasoning_effort),
         ("context-tokens", model.context_tokens),
         *(("param", f"{name}={json.dumps(value)}") for name, value in model.params.items()),
     ]
-
-
-def _plain_url(model: Model) -> str | None:
-    """Its server, without the login or query that could hold a key."""
-    from weaklink.models.endpoints import find_endpoint
-
-    return find_endpoint(model).url if model.base_url else None

@@ -9,6 +9,7 @@ from weaklink.files.text import read_text
 from weaklink.grading.judge_prompts import check_template, prompts_hash
 from weaklink.grading.rules import RULES_VERSION
 from weaklink.models.base import Adapter
+from weaklink.models.endpoints import find_endpoint
 from weaklink.models.keys import redact
 from weaklink.models.registry import open_adapter
 from weaklink.records import Item, Json
@@ -73,4 +74,13 @@ def model_settings(model: Model, adapter: Adapter) -> Json:
         "reasoning_effort": model.reasoning_effort,
         "params": params,
         "context_tokens": model.context_tokens,
+    }
+
+
+def way_to(model: Model) -> Json:
+    """How to reach the model again, without a login or query that could hold a key."""
+    return {
+        "base_url": find_endpoint(model).url if model.base_url else None,
+        "api": model.api,
+        "key_env": model.key_env and redact(model.key_env),
     }

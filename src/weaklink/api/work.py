@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from weaklink.analysis.summary import Summary
 from weaklink.api.identity import discard
-from weaklink.api.schemes import scheme_settings
+from weaklink.api.schemes import scheme_settings, way_to
 from weaklink.api.summary import summarise
 from weaklink.engine.answering import Answerer, Asking
 from weaklink.engine.attachments import Attachments
@@ -117,7 +117,8 @@ class Work:
         if flow.answerer:
             run = self.store.update_run(run, details=flow.answerer.caller.added_to(run.details))
         if grading and flow.grader and (judge := flow.grader.caller):
-            grading = self.store.update_grading(grading, judge.added_to(grading.details))
+            reach = {**way_to(judge.model), "max_tokens": judge.model.max_tokens}
+            grading = self.store.update_grading(grading, judge.added_to(grading.details) | reach)
         return run, grading
 
     def _undo_false_start(
