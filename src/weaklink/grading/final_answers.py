@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _BULLET = re.compile(r"^(?:[-•+]|\d{1,2}[.)])\s+")
 _HEDGE = re.compile(
     r"\b(?:or|either|maybe|perhaps|possibly|could|might|not|quizas?|tal vez|podria)\b"
-    r"|n't\b|\s[ou]\s|\bno (?:es|son|hay)\b|\b(?:than|mas de|menos de) \d"
+    r"|n't\b|\so\s|\bno (?:es|son|hay)\b|\b(?:than|mas de|menos de) \d"
 )
 _WORKING = re.compile(r"\([^()]*\d ?[-+×x/] ?\d[^()]*\)")
 _NUMBER = re.compile(
