@@ -28,7 +28,7 @@ def make_parts(parts: Sequence[Part], scheduler: str) -> Outcomes:
 
         if not client.nthreads():
             log.info("The scheduler at %s has no workers yet. Waiting for one.", scheduler)
-        waiting, under_way, finished = iter(parts), {}, as_completed()
+        waiting, under_way, finished = iter(parts), {}, as_completed(loop=client.loop)
 
         def submit(count: int) -> None:
             for part in islice(waiting, count):

@@ -41,7 +41,9 @@ def is_query(line: str) -> bool:
         text = text[lead_in.end() :]
     text = _QUOTED.sub("quotation", text)  # a title or a phrase may hold any words
     sentences = _SENTENCE_END.split(text)
-    if _is_request(text, sentences):
+    if text.endswith(("this?", "that?")) and len(sentences) == 1:
+        found = False  # it follows on from something else
+    elif _is_request(text, sentences):
         found = True
     elif "?" in text:
         found = _is_asking(sentences)
@@ -53,7 +55,12 @@ def is_query(line: str) -> bool:
 def _is_heading(line: str) -> bool:
     """Whether it is in capitals, or in title case."""
     words = [word for word in line.split()[1:] if word[0].isalpha()]
-    return not any(word[0].islower() and word not in wording.MINOR_WORDS for word in words)
+    lower = [word for word in words if word[0].islower() and word not in wording.MINOR_WORDS]
+    if not lower:
+        return True
+    # Titles often leave "is" or "it" alone. Names have capitals too, but common words do not.
+    capitals = [word.rstrip("?").lower() for word in words if word[0].isupper() and len(word) > 3]
+    return len(capitals) > len(lower) and not wording.EMPTY_WORDS.isdisjoint(capitals)
 
 
 def _is_request(text: str, sentences: list[str]) -> bool:
@@ -66,8 +73,9 @@ def _is_request(text: str, sentences: list[str]) -> bool:
         return False
     # What is said to a reader comes with "your"; what is said to a model seldom does.
     to_reader = re.search(r"\byour(?:self)?\b|\byou(?:'ll| will| can| love| need| want)", opening)
-    addressed = to_reader and not re.search(r"\b(?:i|me|my)\b", opening)
-    return not (addressed or wording.AUTHOR.search(text) or text.endswith(("!", ":")))
+    addressed = to_reader and not re.search(r"\b(?:i|my)\b|^\w+ me\b", opening)
+    explained = not told_first and any(map(wording.EXPLAINS_STEP.match, sentences[1:2]))
+    return not (addressed or explained or wording.AUTHOR.search(text) or text.endswith(("!", ":")))
 
 
 def _is_order(sentence: str) -> bool:
@@ -125,6 +133,8 @@ def _is_question(sentence: str) -> bool:
 
 def _is_for_reader(sentence: str) -> bool:
     if wording.AUTHOR.search(sentence) or wording.WE.search(sentence):
+        return True
+    if re.match(r"(?:can|could) you\b.* your\b", sentence):
         return True
     return bool(wording.READER.search(sentence)) and not wording.ANYONE.search(sentence)
 

@@ -28,7 +28,7 @@ EMPTY_WORDS = MINOR_WORDS | _words(
     problem answer solution result results secret reason story plan cost costs price included
     involved expect inside up out on first last take takes make makes should question questions
     benefits options risks process steps eligible apply attend join contact pay order sign way
-    thing things people important possible true special"""
+    consider thing things people most important possible true special"""
 )
 
 # Questions
@@ -49,7 +49,7 @@ CLAUSE = re.compile(  # "what we do", "when the war ended"
     rf"{WH} {_any('i you we he she they it a an the this these our your my people')}\b(?! {AUX})"
     r"|when \w+(?:ed|ing)\b|what's more\b"
 )
-NOT_OWN_WORDS = re.compile(r"[^,]{1,40}: |\W|for (?:example|instance)")  # quoted, or a headline
+NOT_OWN_WORDS = re.compile(r"[^:]{1,80}: |\W|for (?:example|instance)")  # quoted, or a headline
 LATER_QUESTION = re.compile(rf"[,:;] (?:{WH}|{AUX})\b|\b(?:what|which|how)\b|\b{WH} {AUX}\b")
 OWN_QUESTION = re.compile(
     rf"\b(?:how|what|where|which \w+) {_any('do can could should would')} i\b|\bhow to\b"
@@ -60,9 +60,11 @@ OWN_SITUATION = re.compile(
 )
 RHETORICAL = re.compile(
     rf"^{_any('and but or so well then now yet oh ok okay wow yes no because after_all maybe')}\b"
-    r"|^\w+n't\b|^(?:isnt|arent|dont|doesnt|wouldnt|am i the only|is it (?:just me|any wonder|because))\b"
+    r"|^who(?:'s| is) (?:ready|with me|excited)\b|\bgo wrong\?"
+    r"|^\w+n't\b|^(?:isnt|arent|dont|doesnt|wouldnt)\b"
+    r"|^(?:am i the only|is it (?:just me|any wonder|because))\b"
     rf"|^why {_any('not wait bother choose settle pay stop worry use buy should_anyone')}\b"
-    rf"|^who {_any('knew knows cares needs wants says said_that else among would could can_resist')}\b"
+    rf"|^who {_any('knew knows cares needs wants says else among could can_resist')}\b"
     r"|^(?:who|what's) (?:\w+n't|not)\b|^(?:what|how) (?:about|else|if(?! i\b))\b"
     r"|^what (?:a|an|better|more|could (?:be|possibly|go)|on earth|the (?:hell|heck))\b"
     r"|^how (?:\w+ (?:is|are|was) (?:that|this|these)|(?:hard|bad) (?:can|could) it|dare)\b"
@@ -94,8 +96,8 @@ ANYONE = re.compile(
     rf"\b(?:how(?: (?!did)\w+){{0,3}}|where|when|why) (?:do|can|should) (?:you|u) "
     rf"(?!{_OF_THE_READER}(?!\w))"
     rf"|\b(?:how would|^can|^could) (?:you|u) (?!{_OF_THE_READER}(?!\w))"
-    rf"|\bwh(?:at|ich)(?: \w+){{0,4}} (?:do|can|should|would) you "
-    rf"{_any('call get need use find put mix add buy feed take give cook eat do_(?:if|when|to|with)')}\b"
+    rf"|\bwh(?:at|ich)(?: \w+){{0,4}} (?:do|can|should) you (?:do (?:if|when|to|with)"
+    rf"|{_any('call get need use find put mix add buy feed take give cook eat')})\b"
     r"|^wh\w+ do you think (?:\w+ ){4}|^how (?:much|long) (?:does|will) it (?:cost|take) "
     r"|^(?:what|how|can|will|is|does)\b(?:(?!\byour?\b).)* (?:if|when|after|before) you\b"
     r"|\byou (?:have|need) to (?:be|have)\b"
@@ -105,7 +107,7 @@ ANYONE = re.compile(
 POINTS_OUTSIDE = re.compile(
     r"\b(?:this(?! (?:year|season|week|month|is us))|these|those|here)\b|\bthe above\b"
     r"|^[^?]{0,30}\b(?:was|is|did|does) (?:he|she)\b"
-    r"|^how (?:was|did|is) the \w+(?: go)?\?"
+    r"|^how (?:was|did|is) the \w+(?: go)?\?|^(?:will|would) the\b|^is it the\b"
     r"|\bof the following\b[^:]*\?$|\b(?:that|it all)\?"
     rf"|^(?:{WH}(?: \w+)?(?: {AUX}|'s)?|{AUX}) (?:he|she|his|her|their|its|that)\b"
     rf"|^(?:{WH}(?: \w+)?(?: {AUX}|'s)|{AUX}) (?:it|they)\b(?!(?: \w+){{4}})"
@@ -113,10 +115,11 @@ POINTS_OUTSIDE = re.compile(
     rf"| {_any('take cost mean_(?:when|if|to) like_to film make call use play get')} \w)"
 )
 BOILERPLATE = re.compile(
-    r"[|»«©®™→►]|\.\.\.$|…$|\b"
+    r"[|»«©®™→►]|\.\.\.$|…|^\S+(?: \S+){0,2} [-–—] |\b"
     + _any("""click_here (?:use|uses|accept)_cookies cookie_(?:policy|settings) privacy_policy
     newsletter unsubscribe (?:read|learn|find_out)_more free_(?:shipping|quote|trial|account)
-    (?:form|link|button|box|comments?)_below see_below all_rights (?:write|leave)_a_(?:review|comment)
+    (?:form|link|button|box|comments?)_below see_below all_rights
+    (?:write|leave)_a_(?:review|comment)
     my_(?:order|account|booking|subscription|purchase|reservation|membership|cart)
     (?:create|have)_an_account enable_javascript (?:return|refund|cancellation)_policy
     posted_(?:by|on|in) terms_(?:and_conditions|of_use|of_service) last_blog_post""")
@@ -156,12 +159,14 @@ _MAKES = """create make build design develop provide give generate produce prepa
 _HANDLES = """find use convert count query modify fix correct improve optimi[sz]e review extract
     sort output print return plot simulate estimate determine identify edit add remove parse rank
     set_up introduce search merge configure"""
-_WISH = r"i(?:'d| would)? (?:need|want|like|am looking for)|i'm (?:trying|looking)|i am trying"
+_WISH = r"i (?:need|want)|i(?:'d| would) like|i(?:'m| am) (?:trying|looking)"
 ASKS = re.compile(
     rf"{_any(_ALWAYS_ASKS)} (?!to\b|[-–])|i(?:'d| would)? (?:want|need|like) you to\b|i need help\b"
 )
 MAKES = re.compile(rf"(?:{_any(_MAKES)}|{_WISH}) (?!sure\b|it\b|this\b|these\b)")
 HANDLES = re.compile(rf"{_any(_HANDLES)} (?!(?:this|these|that|it|them|out)\b[^:]*$)")
+# How a manual goes on after an instruction, as nobody does after a request.
+EXPLAINS_STEP = re.compile(r"(?:this|these|see|your|you(?:'ll| will| can| may))\b")
 POLITE = re.compile(r"(?:can|could|would|will) (?:you|u|someone|anyone|somebody) (?:please )?")
 ROLE = re.compile(r"(?:you are|you're|imagine you are|suppose you are) an? ")
 SETTING = re.compile(  # "Using Vue, ...", "In Python ..."
