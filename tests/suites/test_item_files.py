@@ -197,3 +197,22 @@ def test_crosseval_is_downloaded_once_with_its_licence(cli, monkeypatch):
     assert asked == [("MingZhong/crosseval", "test")] * 2
     written = json.loads(Path("out.jsonl").read_text(encoding="utf-8"))
     assert written == {"id": "p", "prompt": "¿Qué?", "capability": "Spanish"}
+
+
+def test_one_row_that_holds_only_lists_is_one_item():
+    row = {"messages": [{"role": "user", "content": "Hi"}], "target": ["Hello"]}
+    Path("items.json").write_text(json.dumps(row))
+    assert [(one.prompt, one.target) for one in load_suite("items.json").items] == [
+        ("Hi", ("Hello",))
+    ]
+
+
+def test_options_under_another_name_get_a_warning(caplog):
+    items_of({"choices": OPTIONS, "target": "B"})
+    assert "not shown 'choices'" in caplog.text
+
+
+def test_a_last_item_named_mean_is_not_taken_for_a_total():
+    rows = [{"id": "min", "target": 2}, {"id": "max", "target": 4}, {"id": "mean", "target": 3}]
+    write_table("items.csv", [{**row, "prompt": f"The {row['id']} of 2 and 4?"} for row in rows])
+    assert len(load_suite("items.csv").items) == 3

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 HEADER_SEARCH_ROWS = 30
 CUT_SHORT = "%s, line %d: the file ends in the middle of this record, so it was left out."
+_UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)*")  # pandas adds one each time that it saves a file
 
 # A row's line number and its cells, with None for a blank one.
 Line = tuple[int, list[Any]]
@@ -81,8 +82,8 @@ def to_records(lines: Sequence[Line], name: str, unit: str) -> Records:
     columns: dict[str, int] = {}
     for position, cell in enumerate(header):
         title = "" if cell is None else str(cell).strip()
-        if not title or re.fullmatch(r"Unnamed: \d+", title):
-            if _holds_nothing([cells[position] for _, cells in body], is_first=position == 0):
+        if not title or _UNNAMED.fullmatch(title):
+            if _holds_nothing([cells[position] for _, cells in body], is_leading=not columns):
                 continue
             title = f"column {position + 1}"
         if title in columns:
@@ -102,6 +103,8 @@ def _is_total(last: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
     """Whether a row is labelled as a total or an average, and some column bears that out."""
     if not re.fullmatch(r"(?i)(grand )?total|sum|average|mean", str(last[0]).strip(" :")):
         return False
+    if any(isinstance(cell, str) and len(cell.split()) > 2 for cell in last[1:]):
+        return False  # a sentence: it is an item whose id or topic is such a word
     for position in range(1, len(last)):
         with suppress(ValueError):
             *numbers, claimed = (cell_number(row[position], ".") for row in (*above, last))
@@ -112,8 +115,8 @@ def _is_total(last: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
     return False
 
 
-def _holds_nothing(values: Sequence[Any], *, is_first: bool) -> bool:
+def _holds_nothing(values: Sequence[Any], *, is_leading: bool) -> bool:
     """Whether an unnamed column is empty, or is only the row counter that pandas and R write."""
     if all(value is None for value in values):
         return True
-    return is_first and all(str(value).isdigit() for value in values)
+    return is_leading and all(str(value).isdigit() for value in values)

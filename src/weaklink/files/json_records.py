@@ -114,18 +114,49 @@ def _rows_of_document(document: Any, name: str, wanted: set[str]) -> list[Any] |
     parts = list(document.values())
     names_columns = any(name_key(key) in wanted for key in document)
     if parts and all(isinstance(part, dict) for part in parts):
-        if names_columns:  # pandas: from column to row label to cell
-            return [{key: part.get(at) for key, part in document.items()} for at in parts[0]]
+        if names_columns:
+            return _rows_of_labelled_columns(document)
         if not any(_holds_rows(inner) for inner in parts[0].values()) or len(parts) > 1:
             return [_with_id(key, part) for key, part in document.items()]
         return _rows_of_document(parts[0], name, wanted)
     if names_columns:
-        return None
+        return _rows_of_listed_columns(document)
+    if {"columns", "data"} <= document.keys() and (rows := _rows_under_header(document)):
+        return rows
     lists = [key for key, part in document.items() if _holds_rows(part)]
     lists = [key for key in lists if wanted & set(map(name_key, document[key][0]))] or lists
     if len(lists) > 1:
         raise WeaklinkError(f"{name} holds several lists of rows: {some_of(lists)}. Keep one.")
     return document[lists[0]] if lists else None
+
+
+def _rows_of_labelled_columns(document: dict[str, Any]) -> list[Any]:
+    """pandas' default: from column to row label to cell. Labels that only count are no ids."""
+    labels = dict.fromkeys(label for column in document.values() for label in column)
+    rows = {label: {key: part.get(label) for key, part in document.items()} for label in labels}
+    if all(label.isdigit() for label in labels):
+        return list(rows.values())
+    return [_with_id(label, row) for label, row in rows.items()]
+
+
+def _rows_of_listed_columns(document: dict[str, Any]) -> list[Any] | None:
+    """From column to list of cells. None for one row, which has text or a conversation."""
+    parts = document.values()
+    if not all(isinstance(part, list) and part and not isinstance(part[0], dict) for part in parts):
+        return None
+    if len(set(map(len, parts))) > 1:
+        return None
+    return [dict(zip(document, cells, strict=True)) for cells in zip(*parts, strict=True)]
+
+
+def _rows_under_header(document: dict[str, Any]) -> list[Any] | None:
+    """pandas' `split`: the names in `columns`, and a list of cells for each row in `data`."""
+    names, rows = document["columns"], document["data"]
+    if not (isinstance(names, list) and isinstance(rows, list)):
+        return None
+    if not all(isinstance(row, list) and len(row) == len(names) for row in rows):
+        return None
+    return [dict(zip(map(str, names), row, strict=True)) for row in rows]
 
 
 def _holds_rows(value: Any) -> bool:

@@ -1,6 +1,7 @@
 """The cells of an item file that hold more than text. Errors here leave the place to the caller."""
 
 import ast
+import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,6 +19,7 @@ _LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 # A list of texts as pandas writes it, or, with no commas, as NumPy does.
 _PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})\s*(?:,\s*)?)+\]")
+_LONGEST_PYTHON_VALUE = 2**20  # Python's parser takes hundreds of bytes for each one that it reads
 
 
 def is_blank(cell: Any) -> bool:
@@ -41,6 +43,8 @@ def structured(cell: Any, field: str) -> Any:
     except ValueError as error:
         if (texts := _python_list(cell)) is not None:
             return texts
+        if (value := _python_value(cell)) is not None:
+            return value
         raise WeaklinkError(
             f'`{field}` is not valid JSON ({error}). Write a list as ["first", "second"].'
         ) from None
@@ -137,6 +141,14 @@ def _python_list(text: str) -> list[str] | None:
     if _PYTHON_LIST.fullmatch(text.strip()):
         with suppress(SyntaxError, ValueError):
             return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, text)]
+    return None
+
+
+def _python_value(text: str) -> Any:
+    """A conversation or an object as pandas writes it in a cell, or else None."""
+    if len(text) < _LONGEST_PYTHON_VALUE and text.lstrip("[").startswith("{"):
+        with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+            return parse_cell(json.dumps(ast.literal_eval(text)))
     return None
 
 

@@ -30,6 +30,7 @@ ITEM_COLUMNS = tuple(name for names in FIELD_COLUMNS.values() for name in names)
 
 _MIXEVAL_PREFIXES = {"free-form": "ff-", "multiple-choice": "mc-"}
 _MISTAKEN_FOR_TARGET = ("answer", "answers", "targets", "expected", "label", "gold", "ideal")
+_MISTAKEN_FOR_OPTIONS = ("choices", "endings", "option_a", "option_1", "choice_a", "choice_1")
 
 
 def items_from_table(table: Table, *, ignore: Collection[str] = ()) -> list[Item]:
@@ -40,6 +41,7 @@ def items_from_table(table: Table, *, ignore: Collection[str] = ()) -> list[Item
     items = [reader.read(row) for row in range(len(table.rows))]
     _check_ids(table, items)
     _warn_of_missing_targets(table, items)
+    _warn_of_unseen_options(table, items)
     return items
 
 
@@ -86,7 +88,7 @@ class _ItemReader:
         target, options = self._columns.get("target"), self._columns.get("options")
         targets = [
             row[target]
-            if target and (not options or row[options] in (None, "", "[]", []))
+            if target and (not options or row[options] == "[]" or cells.is_blank(row[options]))
             else None
             for row in self._table.rows
         ]
@@ -95,9 +97,9 @@ class _ItemReader:
         targets, doubtful = cells.split_listed_answers(targets)
         if doubtful:
             log.warning(
-                "%s: the target %s was read as one answer, as were %d others like it. For "
+                "%s: the target %s was read as one answer, not as a list (%d in all). For "
                 'several accepted answers, write each in double quotes: ["1", "2"].',
-                *(self._table.where(doubtful[0]), targets[doubtful[0]][:40], len(doubtful) - 1),
+                *(self._table.where(doubtful[0]), targets[doubtful[0]][:40], len(doubtful)),
             )
         return targets
 
@@ -197,5 +199,16 @@ def _warn_of_missing_targets(table: Table, items: list[Item]) -> None:
     elif bare and (column := table.find(*_MISTAKEN_FOR_TARGET)):
         log.warning(
             "%s has no targets. If %r holds the right answers, rename it `target`.",
+            *(table.path, column),
+        )
+
+
+def _warn_of_unseen_options(table: Table, items: list[Item]) -> None:
+    """Under another name, options are not sent, and the model could only guess at the letter."""
+    column = table.find(*_MISTAKEN_FOR_OPTIONS)
+    if column and not any(item.options for item in items):
+        log.warning(
+            "%s: the model is not shown %r. To make these items multiple choice, put each one's "
+            "choices in `options`, as a list.",
             *(table.path, column),
         )
