@@ -265,3 +265,29 @@ def test_bad_usage_is_explained(cli, write_items, arguments, message):
     write_items(QUIZ, "quiz.jsonl")
     cli("import", write_items(answered("Paris")), "--name", "r")
     assert message in cli(*arguments, status=2).err
+
+
+def test_a_column_of_expected_responses_is_not_taken_for_a_models(cli, write_items):
+    path = write_items([{**QUIZ[0], "expected_response": "Paris", "output": "Lyon"}])
+    assert "--response" in cli("import", path, status=2).err
+    assert cli("import", path, "--response", "output", "--json").json["score"] == 0
+
+
+def test_a_failed_call_is_not_graded_whatever_its_column_is_called(cli, write_items):
+    path = write_items(answered("Paris", "Failed to get the response: timeout"))
+    done = cli("import", path, "--json", status=1).json
+    assert (done["score"], done["outcomes"]["request_failed"]) == (100, 1)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "mixeval"])
+def test_a_models_own_words_of_failure_stay_an_answer(cli, write_items, serve, format):
+    server = serve(lambda _: "Failed to get the response from my notes.")
+    model = ("--model", "openai/m", "--base-url", server.url)
+    cli("run", write_items(QUIZ[:1]), *model, "--name", "r")
+    cli("export", "r", "--out", "out", "--format", format)
+    assert cli("import", "out", "--grader", "recorded", "--json").json["outcomes"]["graded"] == 1
+
+
+def test_answers_with_no_recorded_verdict_are_named(cli, write_items):
+    path = write_items([{**row, "rating": 5} for row in answered("Paris")])
+    assert "no verdict (first: " in cli("import", path, "--grader", "recorded", status=None).err

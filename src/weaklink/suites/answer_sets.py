@@ -79,7 +79,9 @@ def gather(
         else None
         for (item, entry), answer in zip(pairs, answers, strict=True)
     ]
-    _tell_of_gaps(pairs, answers, grades)
+    _tell_of_gaps(pairs, answers)
+    if recorded:
+        _tell_of_verdicts(pairs, answers, grades)
     judge = _only(entries, "judge") if recorded else None
     suite = replace(suite, items=[item for item, _ in pairs])
     return AnswerSet(suite, answers, grades, _only(entries, "model"), judge)
@@ -250,14 +252,28 @@ def _check_same_prompt(entry: _Entry, item: Item, suite: Suite) -> None:
         )
 
 
-def _tell_of_gaps(
-    pairs: Sequence[_Pair], answers: Sequence[Answer | None], grades: Sequence[Grade | None]
-) -> None:
+def _tell_of_gaps(pairs: Sequence[_Pair], answers: Sequence[Answer | None]) -> None:
     if missing := answers.count(None):
         first = pairs[answers.index(None)][0].id
         log.warning(
             "%d of %d items have no response (first: %s), and are left pending.",
             *(missing, len(answers), first),
+        )
+
+
+def _tell_of_verdicts(
+    pairs: Sequence[_Pair], answers: Sequence[Answer | None], grades: Sequence[Grade | None]
+) -> None:
+    ungraded = [
+        entry
+        for (_, entry), answer, grade in zip(pairs, answers, grades, strict=True)
+        if entry and answer and not answer.problem and not grade
+    ]
+    if ungraded:
+        log.warning(
+            "%d of %d rows have a response but no verdict (first: %s), and are left pending. A "
+            "`rating` counts only on an item with no target.",
+            *(len(ungraded), len(grades), ungraded[0].where),
         )
     drawn = sum(
         was_drawn_at_random(item, grade)

@@ -7,18 +7,18 @@ from weaklink.files.cells import name_key
 from weaklink.files.tables import Table
 from weaklink.records import Answer, Grade, Item, Json, Result, Row
 from weaklink.suites import result_cells as results
-from weaklink.suites.result_cells import RESULT_FIELDS, ResultReader
-
-FAILED = "Failed to get the response"
+from weaklink.suites.result_cells import FAILED, RESULT_FIELDS, ResultReader
 
 _RESPONSE_COLUMN = re.compile(r"(.+?)[ _]response", re.IGNORECASE)
+# Taken for a model's answers, a column such as `expected_response` would score full marks.
+_NO_MODELS = ("judge", "expected", "reference", "ideal", "gold", "golden", "correct", "target")
 _LEADING = ("prompt_id", "capability", "difficulty", "l1_category", "l2_category", "prompt")
 
 
 def response_columns(table: Table) -> list[str]:
     """One column for each model whose answers the table holds."""
     columns = filter(_RESPONSE_COLUMN.fullmatch, table.columns)
-    return [column for column in columns if name_key(column) != "judgeresponse"]
+    return [column for column in columns if name_key(model_of(column)) not in _NO_MODELS]
 
 
 def model_of(column: str) -> str:
@@ -46,9 +46,6 @@ class CrossEvalReader(ResultReader):
         answer = super().answer(row)
         if answer is None or answer.problem or self.text(row, "stop"):
             return answer
-        if answer.text.lstrip().startswith(FAILED):
-            reason = answer.text.strip().removeprefix(FAILED).lstrip(":. ")
-            return Answer(problem="request_failed", reason=reason)
         # The original leaves the prompts that it cannot run empty.
         return answer if answer.text.strip() else None
 
@@ -87,7 +84,7 @@ def response_cells(row: Row, column: str, *, has_verdicts: bool) -> Json:
         response, cells["explanation"] = f"{FAILED}: {row.answer.reason}", None
     elif row.outcome not in ("graded", "pending"):
         beside["outcome"] = row.outcome
-    if cells["stop"] and (not response.strip() or response.lstrip().startswith(FAILED)):
+    if cells["stop"] and not response.strip():
         beside["stop"] = cells["stop"]
     if cells["rating"] is None:
         beside |= {field: cells[field] for field in ("score", "choice") if cells[field] is not None}

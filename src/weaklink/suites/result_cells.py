@@ -32,6 +32,8 @@ RESULT_FIELDS = (
     *("response", "outcome", *VERDICT_FIELDS, "graded_by", "unsure", "stop", "reasoning"),
     *("reasoned", "attachment_kept", "steps", *RUN_FIELDS),
 )
+# How CrossEval's scripts begin what they write in place of a response.
+FAILED = "Failed to get the response"
 _GRADERS = ("rule", "judge", "recorded")
 
 
@@ -72,7 +74,12 @@ def result_cells(row: Row) -> Json:
 
 def unusual_cells(cells: Json) -> Json:
     """The cells that a layout with only responses and verdicts would lose."""
-    usual: Json = {"graded_by": "recorded", "unsure": False, "stop": "end"}
+    looks_failed = (cells["response"] or "").lstrip().startswith(FAILED)
+    usual: Json = {
+        "graded_by": "recorded",
+        "unsure": False,
+        "stop": None if looks_failed else "end",
+    }
     return {
         name: cell
         for name, cell in cells.items()
@@ -153,6 +160,8 @@ class ResultReader:
                 return Answer(problem=outcome, reason=self.text(row, "explanation") or "")
             if outcome != "judge_failed":
                 return None
+        if stop is None and (said := (text or "").strip()).startswith(FAILED):
+            return Answer(problem="request_failed", reason=said.removeprefix(FAILED).lstrip(":. "))
         reasoning, kept = self.text(row, "reasoning") or "", self._number(row, "attachment_kept")
         reasoned = bool(reasoning or self._number(row, "reasoned"))
         return Answer(text or "", reasoning, stop or "end", steps, kept, reasoned=reasoned)
