@@ -42,6 +42,12 @@ def test_state_lasts_through_one_session_and_no_longer():
     assert second.output == "(False, [])\n"
 
 
+def test_an_attached_module_can_be_imported_but_replaces_none_of_pythons():
+    files = {"token.py": b"", "random.py": b"", "mine.py": b"n = 42"}
+    [step] = run_steps("import mine, random; random.choice([mine.n])", files=files)
+    assert step.output == "42\n"
+
+
 def test_an_error_shows_the_codes_own_line_and_keeps_what_ran():
     failed, syntax, after = run_steps("a = 1\nb = a / 0", "def (", "a")
     assert failed.failed and "b = a / 0" in failed.output and "ZeroDivisionError" in failed.output

@@ -153,6 +153,8 @@ def become_interpreter(source: str, limits: Json, steps: int, reports: int, prin
     with contextlib.suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
     os.nice(5)  # the supervisor must get its turn, however many processes spin
+    # The working folder goes last, as in a notebook, or an attached token.py would hide Python's.
+    source = f"import sys; sys.path.sort(key=lambda folder: not folder); {source}"
     os.execv(sys.executable, [sys.executable, "-c", source, str(steps), str(reports)])
 
 
