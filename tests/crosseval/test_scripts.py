@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.sandbox import bubblewrap
-from support.server import error_reply
+from support.server import chat_reply, error_reply
 from support.wires import Say, refuse, see, speak
 
 COLUMN = "m-1_response"
@@ -126,6 +126,34 @@ def test_a_deleted_file_is_written_again_at_no_cost(generate, model):
     assert Path("out.csv").read_bytes() == first and len(model.calls) == 11
 
 
+@pytest.mark.parametrize("beginning", ["It is", ""])
+def test_a_higher_token_limit_asks_again_for_what_was_cut_off(generate, model, read_csv, beginning):
+    def script(call):
+        is_short = 50 in call.body.values() and "Question 1:" in call.text
+        return chat_reply(beginning, "length") if is_short else "Whole."
+
+    model.script = script
+    for _ in range(2):
+        generate("--max-tokens", 50)
+        assert len(model.calls) == 11 and read_csv("out.csv")[1][COLUMN] == beginning
+    for _ in range(2):
+        generate("--max-tokens", 500)
+        assert len(model.calls) == 12 and read_csv("out.csv")[1][COLUMN] == "Whole."
+
+
+def test_a_column_added_while_generate_works_is_kept(
+    generate, fourteen, model, read_csv, write_csv
+):
+    def script(seen):
+        write_csv("out.csv", [{**row, "other_response": "Paid for"} for row in read_csv(fourteen)])
+        return echo(seen)
+
+    model.script = speak(script)
+    generate()
+    first = read_csv("out.csv")[0]
+    assert first["other_response"] == "Paid for" and "My answer" in first[COLUMN]
+
+
 def test_an_interrupted_generate_writes_what_it_has(fourteen, model, read_csv):
     third_call = threading.Event()
 
@@ -169,6 +197,17 @@ def test_evaluate_adds_two_columns_and_prints_single_and_cross_scores(evaluate, 
     assert not any("'- My answer" in call.text for call in judge.calls)
 
 
+def test_evaluate_finds_the_attachments_that_generate_used(cli, generate, judge):
+    generate()
+    command = ("crosseval", "evaluate", "--response", COLUMN, "--response_file", "out.csv")
+    command += ("--save_path", "scores.csv", "--judge-base-url", judge.url)
+    lost = cli(*command, "--store", "another", status=1)
+    assert "Give --data" in lost.err
+
+    assert cli(*command, "--json").json["outcomes"]["graded"] == 11
+    assert sum("lighthouse keeper" in call.text for call in judge.calls) == 2
+
+
 def test_evaluate_resumes_from_the_file_alone(evaluate, judge, read_csv, write_csv):
     evaluate()
     rows = read_csv("scores.csv")
@@ -191,6 +230,38 @@ def test_two_judges_ratings_are_not_mixed_in_one_file(evaluate):
     assert "ratings by openai/j" in evaluate(name=("--judge", "openai/k"), status=2).err
 
 
+def test_ratings_under_another_prompt_are_not_mixed_in_one_file(evaluate):
+    evaluate()
+    assert "another --references" in evaluate("--references", 0, status=2).err
+    Path("mine.txt").write_text("Rate {response} as an answer to {prompt}.")
+    assert "another --judge-template" in evaluate("--judge-template", "mine.txt", status=2).err
+
+
+def test_the_originals_flags_and_variables_alone_choose_the_judge(
+    cli, judge, write_csv, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_BASE_URL", judge.url)
+    monkeypatch.setenv("OPENAI_KEY", "made-up-for-this-test")
+    write_csv("mine.csv", [{"capability": "English", "prompt": "Hi", "answers": "Hello"}])
+    command = ("crosseval", "evaluate", "--response", "answers", "--evaluator", "gpt", "--json")
+    files = ("--response_file", "mine.csv", "--save_path", "mine.csv")
+    first, again = cli(*command, *files).json, cli(*command, *files).json
+    [call] = judge.calls
+    assert call.body["model"] == "gpt-4o-2024-05-13" and "made-up" in str(call.headers)
+    assert (again["run"], again["score"]) == (first["run"], pytest.approx(62.875))
+
+
+def test_principles_never_replace_the_score_file(evaluate, cli):
+    evaluate()
+    before = Path("scores.csv").read_bytes()
+    finished = cli(
+        *("crosseval", "principles", "--response", COLUMN, "--score_file", "scores.csv"),
+        *("--capability", "Reasoning", "--save_path", "./scores.csv"),
+        status=2,
+    )
+    assert "another --save_path" in finished.err and Path("scores.csv").read_bytes() == before
+
+
 def test_ratings_in_the_response_file_are_replaced(evaluate, judge, read_csv, write_csv):
     write_csv("out.csv", [{**row, RATING: 1} for row in read_csv("out.csv") if row[COLUMN]])
     assert evaluate("--json").json["score"] == pytest.approx(62.875)
@@ -207,7 +278,9 @@ def test_a_judge_that_runs_out_of_quota_leaves_its_ratings_in_the_file(evaluate,
 
 
 @pytest.mark.parametrize(("evaluator", "wire"), [("gpt", "chat"), ("claude", "anthropic")])
-def test_when_the_papers_judge_is_gone_the_error_names_the_option(evaluate, judge, evaluator, wire):
+def test_when_the_default_judge_is_gone_the_error_names_the_option(
+    evaluate, judge, evaluator, wire
+):
     working, judge.script = judge.script, lambda _: refuse(wire, 404, "No such model")
     finished = evaluate("--evaluator", evaluator, name=(), status=2)
     assert "--judge MODEL" in finished.err and finished.out == ""
@@ -216,6 +289,13 @@ def test_when_the_papers_judge_is_gone_the_error_names_the_option(evaluate, judg
     judge.script = working
     evaluate("--evaluator", evaluator, name=("--judge", "todays"))
     assert (see(judge.calls[-1]).wire, judge.calls[-1].body["model"]) == (wire, "todays")
+
+
+@pytest.mark.parametrize("code", [400, 403, 410])
+def test_other_ways_of_refusing_the_default_judge_name_the_option_too(evaluate, judge, code):
+    judge.script = lambda _: error_reply(code, "This model was retired.")
+    finished = evaluate(name=(), status=None)
+    assert finished.status in (1, 2) and "--judge MODEL" in finished.err
 
 
 def test_code_and_its_plot_pass_through_the_files_to_the_judge(evaluate, generate, model, judge):

@@ -6,12 +6,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from weaklink.analysis.improvement import Improvement
 from weaklink.analysis.summary import Summary
-from weaklink.api.crosseval_sheet import Sheet, folder_of, items_beside_results, match_rows
+from weaklink.api.crosseval_sheet import (
+    Sheet,
+    folder_memo,
+    folder_of,
+    items_beside_results,
+    match_rows,
+)
 from weaklink.api.importing import import_answers, without_lost_files
-from weaklink.api.improve import Improvement, improve
+from weaklink.api.improve import improve
 from weaklink.api.running import adopt
 from weaklink.api.schemes import choose_scheme, scheme_settings
+from weaklink.engine.judging import Scheme
 from weaklink.errors import WeaklinkError
 from weaklink.files.attachments import is_url
 from weaklink.files.tables import Table, read_table
@@ -46,11 +54,17 @@ def evaluate(
     """Rate the responses that `save_path` has no rating for, and write it however that ends."""
     table = read_table(response_file, expect=(*ITEM_COLUMNS, response))
     column = table.require(response, f"{response}_response")
-    suite, reader = _suite_for(table, data), layout.CrossEvalReader(table, column)
+    reader = layout.CrossEvalReader(table, column)
     answers = [reader.answer(row) for row in range(len(table.rows))]
     if not any(answer and not answer.problem for answer in answers):
         raise WeaklinkError(f"{response_file} holds no response in the column {column!r}.")
+    if failed := sum(bool(answer and answer.problem == "request_failed") for answer in answers):
+        log.warning(
+            "%s has a failed call in %d of its rows. Only `generate` can try those again.",
+            *(response_file, failed),
+        )
     with Store.open(store) as opened:
+        suite = _suite_for(table, column, data, opened)
         answers = [answer and without_lost_files(answer, opened) for answer in answers]
     sheet = Sheet(save_path, table, column)
     kept = _saved_grades(sheet, suite.items, answers)
@@ -69,8 +83,9 @@ def evaluate(
         adopt, suite, answers, model=model, name=name, access=access, seed=seed, store=store
     )
 
+    rater = _rater(judge, scheme)
     with Store.open(store, create=True) as opened:
-        _check_same_judge(sheet, kept, judge.name, opened)
+        _check_same_rater(sheet, kept, rater, opened)
         run = opened.run(in_run(answers_only=True, fresh=fresh).run)
         grading = opened.use_grading(run, scheme.grader, judge.name, scheme_settings(scheme))
         _follow_file(kept, opened, run, grading)
@@ -87,21 +102,28 @@ def evaluate(
             if any(row.grade for row in rows):
                 _write_ratings(sheet, table, rows)
             if any(row.grade and row.grade.graded_by == "judge" for row in rows):
-                opened.remember(f"judge of {sheet.key}", judge.name)
+                opened.remember(f"rater of {sheet.key}", rater)
 
 
-def _suite_for(table: Table, data: Path | None) -> Suite:
+def _suite_for(table: Table, column: str, data: Path | None, store: Store) -> Suite:
     """The items of a response file: the data set's if it is given, or else its own."""
     if data is not None:
         source = read_data(data)
         items = items_beside_results(source)
         places = match_rows(table, source)
         return Suite("crosseval", [items[place] for place in places], folder_of(source))
-    suite = Suite("crosseval", items_beside_results(table), folder_of(table))
-    local = (item.attached_file for item in suite.items if item.attached_file)
-    if lost := [one for one in local if not is_url(one) and not (folder_of(table) / one).exists()]:
-        log.warning("%s is not beside %s. Give --data, the data set's table.", lost[0], table.path)
-    return suite
+    items = items_beside_results(table, column)
+    return Suite("crosseval", items, _attachments_folder(table, items, store))
+
+
+def _attachments_folder(table: Table, items: Sequence[Item], store: Store) -> Path:
+    """The one that `generate` read them from, or else the response file's."""
+    noted = store.recall(folder_memo(table.path))
+    folder = Path(noted) if noted and Path(noted).is_dir() else folder_of(table)
+    local = (item.attached_file for item in items if item.attached_file)
+    if lost := [one for one in local if not is_url(one) and not (folder / one).exists()]:
+        log.warning("%s is not in %s. Give --data, the data set's table.", lost[0], folder)
+    return folder
 
 
 def _saved_grades(
@@ -131,21 +153,27 @@ def _follow_file(kept: Mapping[int, Grade], store: Store, run: Run, grading: Gra
                 store.save_answer(run, row)
 
 
-def _check_same_judge(sheet: Sheet, kept: Mapping[int, Grade], judge: str, store: Store) -> None:
+def _rater(judge: Model, scheme: Scheme) -> Json:
+    """The judge and what it is told, by option. Ratings that differ here do not average."""
+    template = scheme.template and digest(scheme.template)
+    return {"--judge": judge.name, "--references": scheme.references, "--judge-template": template}
+
+
+def _check_same_rater(sheet: Sheet, kept: Mapping[int, Grade], rater: Json, store: Store) -> None:
     if not (kept and sheet.saved):
         return
     named = sheet.saved.text(sheet.saved_rows[next(iter(kept))], "judge")
-    earlier = named or store.recall(f"judge of {sheet.key}")
+    earlier = {"--judge": named} if named else store.recall(f"rater of {sheet.key}")
     if earlier is None:
         log.warning(
             "%s has %d ratings already, and they are kept. It does not say whose they are: unless "
             "%s made them, choose another --save_path.",
-            *(sheet.path, len(kept), judge),
+            *(sheet.path, len(kept), rater["--judge"]),
         )
-    elif earlier != judge:
+    elif differing := [option for option in earlier if earlier[option] != rater[option]]:
         raise WeaklinkError(
-            f"{sheet.path} holds ratings by {earlier}, which cannot be mixed with {judge}'s. "
-            "Choose another --save_path."
+            f"{sheet.path} holds ratings by {earlier['--judge']}, which cannot be mixed with ones "
+            f"made under another {' and '.join(differing)}. Choose another --save_path."
         )
 
 
@@ -179,6 +207,8 @@ def principles(
 ) -> Improvement:
     """Write principles from all of a capability's rated answers in `score_file`."""
     check_writable(save_path)
+    if Path(save_path).resolve() == score_file.resolve():
+        raise WeaklinkError(f"The principles would replace {score_file}. Name another --save_path.")
     rated = import_answers(score_file, response=response, grader="recorded", seed=seed, store=store)
     return improve(
         rated.run,

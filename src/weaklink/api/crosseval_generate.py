@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from weaklink.analysis.summary import Summary
-from weaklink.api.crosseval_sheet import Sheet, folder_of, items_beside_results
+from weaklink.api.crosseval_sheet import Sheet, folder_memo, folder_of, items_beside_results
 from weaklink.api.identity import Identity
 from weaklink.api.plan import Plan
 from weaklink.engine.loop import run_blocking
-from weaklink.records import Answer, Row, Run
+from weaklink.records import Answer, Json, Row, Run
 from weaklink.settings import Access, Model, StrPath
 from weaklink.store import Store
 from weaklink.suites import Suite
@@ -41,7 +41,6 @@ def generate(
     """Answer the prompts that `save_path` has no response to, and write it however that ends."""
     table = read_data(data)
     sheet = Sheet(save_path, table, layout.column_for(model.name))
-    kept = _saved_answers(sheet)
     plan = Plan(
         Suite("crosseval", items_beside_results(table), data and folder_of(table)),
         model,
@@ -56,6 +55,9 @@ def generate(
     own = {"save_path": sheet.key, "max_tokens": plan.asking.max_tokens}
     identity = replace(plan.identity, settings=plan.identity.settings | own)
     with Store.open(store, create=True) as opened, opened.turn_at(identity.job):
+        if data is not None:
+            opened.remember(folder_memo(sheet.path), str(folder_of(table)))
+        kept = _saved_answers(sheet, with_cut_off=not _had_lower_limit(opened, own))
         run = _run_with(kept, opened, identity, plan)
         try:
             summary = run_blocking(plan.work(opened).carry_out(run))
@@ -70,11 +72,26 @@ def generate(
     return replace(summary, problems=reworded)
 
 
-def _saved_answers(sheet: Sheet) -> dict[int, Answer]:
+def _had_lower_limit(store: Store, own: Json) -> bool:
+    """Whether this file was begun with a lower --max-tokens."""
+    earlier = (run.settings for run in store.runs())
+    return any(
+        settings.get("save_path") == own["save_path"] and settings["max_tokens"] < own["max_tokens"]
+        for settings in earlier
+    )
+
+
+def _saved_answers(sheet: Sheet, *, with_cut_off: bool) -> dict[int, Answer]:
     if (saved := sheet.saved) is None:
         return {}
     answers = {place: saved.answer(row) for place, row in sheet.saved_rows.items()}
-    return {place: answer for place, answer in answers.items() if answer and not answer.problem}
+    return {
+        place: answer
+        for place, answer in answers.items()
+        if answer
+        and not (answer.problem or answer.starved)
+        and (with_cut_off or not answer.cut_off)
+    }
 
 
 def _run_with(kept: Mapping[int, Answer], store: Store, identity: Identity, plan: Plan) -> Run:

@@ -13,15 +13,21 @@ from weaklink.suites import crosseval_layout as layout
 from weaklink.suites.item_reader import ITEM_COLUMNS, items_from_table, read_ids
 
 
-def items_beside_results(table: Table) -> list[Item]:
+def items_beside_results(table: Table, *other_responses: str) -> list[Item]:
     """The table's items, which stay the same as columns of results are added to it."""
-    results = [layout.result_columns(table, column) for column in layout.response_columns(table)]
+    responses = (*layout.response_columns(table), *other_responses)
+    results = [layout.result_columns(table, column) for column in responses]
     return items_from_table(table, ignore={name for found in results for name in found.values()})
 
 
 def folder_of(table: Table) -> Path:
     """Where its relative attachments are."""
     return table.path.absolute().parent
+
+
+def folder_memo(responses: Path) -> str:
+    """The key under which the store notes where a response file's attachments are."""
+    return f"attachments of {responses.resolve()}"
 
 
 def match_rows(table: Table, other: Table) -> list[int]:
@@ -64,14 +70,18 @@ class Sheet:
         self.saved: layout.CrossEvalReader | None = None
         self.saved_rows: dict[int, int] = {}  # from a row of the source to its row in `saved`
         self._earlier: Table | None = None
+        self._read()
+
+    def _read(self) -> None:
         if self.path.is_file() and self.path.stat().st_size:
-            earlier = self._earlier = read_table(path, expect=ITEM_COLUMNS)
-            self.saved_rows = {place: row for row, place in enumerate(match_rows(earlier, source))}
-            if found := earlier.find(column):
-                self.saved = layout.CrossEvalReader(earlier, found)
+            earlier = self._earlier = read_table(self.path, expect=ITEM_COLUMNS)
+            places, found = match_rows(earlier, self._source), earlier.find(self.column)
+            self.saved_rows = {place: row for row, place in enumerate(places)}
+            self.saved = layout.CrossEvalReader(earlier, found) if found else None
 
     def write(self, results: Mapping[int, Json]) -> None:
         """Put `results` in place of these rows' earlier ones. All other cells are kept."""
+        self._read()  # a command for another model may have added its columns meanwhile
         tables = [table for table in (self._source, self._earlier) if table]
         stale = {name for t in tables for name in layout.result_columns(t, self.column).values()}
         rows = []

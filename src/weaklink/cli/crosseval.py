@@ -1,5 +1,6 @@
 """`weaklink crosseval ...`: the flags and files of CrossEval's original scripts."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,10 +22,13 @@ from weaklink.cli.options import (
 from weaklink.cli.runs import finish
 from weaklink.errors import Stopped, WeaklinkError, unknown_name
 
+log = logging.getLogger(__name__)
+
 app = typer.Typer(help="The flags and files of CrossEval's original scripts.", no_args_is_help=True)
 
 PROVIDERS = {"gpt": "openai", "claude": "anthropic", "gemini": "google", "reka": "reka"}
-PAPERS_MODELS = {"gpt": "gpt-4o-2024-05-13", "claude": "claude-3-5-sonnet-20240620"}
+# The first is the paper's judge. The paper also tried Claude 3.5 Sonnet; the version is our choice.
+DEFAULT_JUDGES = {"gpt": "gpt-4o-2024-05-13", "claude": "claude-3-5-sonnet-20240620"}
 
 Response = Annotated[str, Option(metavar="COLUMN", help="The column that holds the responses.")]
 SavePath = Annotated[
@@ -99,9 +103,9 @@ def evaluate(
     """Rate responses, into the columns <COLUMN>_rating and <COLUMN>_explanation."""
     from weaklink.api.crosseval_evaluate import evaluate
 
-    if evaluator not in PAPERS_MODELS:
-        raise unknown_name("evaluator", evaluator, PAPERS_MODELS)
-    name = judging.judge or PAPERS_MODELS[evaluator]
+    if evaluator not in DEFAULT_JUDGES:
+        raise unknown_name("evaluator", evaluator, DEFAULT_JUDGES)
+    name = judging.judge or DEFAULT_JUDGES[evaluator]
     name = name if "/" in name else f"{PROVIDERS[evaluator]}/{name}"
     with _suggesting("--judge", if_using=None if judging.judge else name):
         summary = evaluate(
@@ -116,6 +120,8 @@ def evaluate(
             seed=common.seed,
             store=common.store,
         )
+        if summary.score is None and summary.outcomes["judge_failed"] and not judging.judge:
+            log.warning("%s rated nothing. %s", name, _way_out("--judge"))
         finish(summary, common)
 
 
@@ -146,7 +152,7 @@ def principles(
     save_path: Annotated[Path, Option("--save_path", metavar="FILE", help="The text to write.")],
     model: Annotated[
         str | None,
-        Option("--model", metavar="MODEL", help="Who writes them. Default: the paper's GPT-4o."),
+        Option("--model", metavar="MODEL", help="Who writes them. Default: the paper's judge."),
     ] = None,
     budget: Budget = None,
     calling: ModelOptions,
@@ -157,7 +163,7 @@ def principles(
     from weaklink.api.crosseval_evaluate import principles
     from weaklink.render.improvement import print_improvement
 
-    name = model or f"openai/{PAPERS_MODELS['gpt']}"
+    name = model or f"openai/{DEFAULT_JUDGES['gpt']}"
     with _suggesting("--model", if_using=None if model else name):
         written = principles(
             response=response,
@@ -174,14 +180,15 @@ def principles(
 
 @contextmanager
 def _suggesting(option: str, *, if_using: str | None) -> Iterator[None]:
-    """Add the way out to an error about the paper's model, which the user did not choose."""
+    """Add the way out to an error about a default model, which the user did not choose."""
     try:
         yield
     except WeaklinkError as error:
         if if_using is None or if_using not in str(error):
             raise
         kind = Stopped if isinstance(error, Stopped) else WeaklinkError
-        raise kind(
-            f"{error} That is the paper's model, which may no longer be served: name another with "
-            f"{option} MODEL."
-        ) from error
+        raise kind(f"{error} {_way_out(option)}") from error
+
+
+def _way_out(option: str) -> str:
+    return f"If that default model is no longer served, name another with {option} MODEL."
