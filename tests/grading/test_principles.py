@@ -33,6 +33,28 @@ BODY = "TITLE: Check\n- Add up.\n- Reread."
         ("ACTION: <the action>\nTITLE: <a short title>\n- <a concrete point>", None),
         ("Keep in mind that the answer was wrong.", None),
         ("", None),
+        ("- Look\n- Leap", (Principle("Look", ()), Principle("Leap", ()))),
+        ('["Look", "Leap"]', (Principle("Look", ()), Principle("Leap", ()))),
+        ("My principles follow.\n1. Look\nGood luck!", (*OLD, Principle("Look", ()))),
+        ("ADD: Check\n- Add up.\n- Reread.", (*OLD, NEW)),
+        ("REPLACE 2: Check\n- Add up.\n- Reread.", (OLD[0], NEW)),
+        (f"ACTION: add {BODY}", (*OLD, NEW)),
+        ("ACTION: add a principle\n- Check\n- Add up.\n- Reread.", (*OLD, NEW)),
+        ("ACTION: add\nTITLE:\nCheck\n**Points:**\n- Add up.\n- Reread.", (*OLD, NEW)),
+        ("**Check**\n- Add up.\n- Reread.", (*OLD, NEW)),
+        ("1. Check\n   1. Add up.\n   2. Reread.", (*OLD, NEW)),
+        ("ACTION: add\nTITLE: Powers\nRead x**2.", (*OLD, Principle("Powers", ("Read x**2.",)))),
+        (f'It said {{"title": "Dune"}}.\nACTION: add\n{BODY}', (*OLD, NEW)),
+        (
+            json.dumps(
+                {"action": "replace", "index": 1, "name": "Check", "details": NEW.points}, indent=2
+            ),
+            (NEW, OLD[1]),
+        ),
+        ("## Analysis\n- It said 42 apples.\n## Decision\nI am not sure.", None),
+        ("ACTION: add\nTITLE: Drafts\n- Revise.", (*OLD, Principle("Drafts", ("Revise.",)))),
+        ("ACTION: none", OLD),
+        ("No change is needed.", OLD),
     ],
 )
 def test_replies(reply, expected):

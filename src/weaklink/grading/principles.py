@@ -34,13 +34,24 @@ TITLE: <a short title>
 - <a concrete point>
 - <another point>"""
 
+_VERBS = "add|replace|revise|keep"
+_NUMBER = r"(?:[^\w\n]+principle)?[^\w\n]*\d*"
 _ACTION = re.compile(
-    r"^\W*(?:(?:action|decision|operation)\W+(add|replace|revise|keep)\b(.*)"
-    r"|(add|replace|revise|keep)((?:\W+principle)?\W*\d*)\W*$)",
+    rf"^\W*(?:(?P<label>action|decision|operation)\W+(?=(?:{_VERBS}|none)\b)"  # Action: add ...
+    rf"|(?=(?:{_VERBS}){_NUMBER}\W*$)"  # Revise principle 2
+    r"|(?=no changes?( is| are)? needed\W*$)"
+    rf"|(?=(?-i:{_VERBS.upper()}){_NUMBER}:))"  # ADD: a title
+    rf"(?P<verb>[a-z]+)(?P<number>{_NUMBER})(?P<rest>.*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_HEADING = re.compile(r"(?:#+ *)?(?:title *:|principle *\d* *[:.]|\d+[.)] )|#+ ", re.IGNORECASE)
+_TITLE = re.compile(r"\W*title *:", re.IGNORECASE)
+_HEADING = re.compile(r"(?:#+ *)?(?:principle *\d* *[:.]|\d+[.)] )|#+ ", re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-*•]|\d+[.)]) +")
+_BOLD = re.compile(r"(?<!\w)\*\*(\S.*?)\*\*")
+_BOLD_LINE = re.compile(r"^\*\*([^*\n]+)\*\*:? *$", re.MULTILINE)
+
+# Headings over the writer's thoughts on one answer, which must not reach the system prompt.
+_MUSINGS = ("analysis", "assessment", "conclusion", "decision", "explanation", "summary")
 
 
 @dataclass(frozen=True)
@@ -130,57 +141,96 @@ Edit = tuple[str | None, int | None, list[Principle]]
 
 
 def _read_text(reply: str) -> Edit:
-    text = reply.replace("**", "")
+    text = _BOLD.sub(r"\1", _BOLD_LINE.sub(r"# \1", reply))
     actions = list(_ACTION.finditer(text))
     if not actions:
-        # Among prose, numbered sentences with no points may be only the writer's musings.
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
-        only_a_list = all(_HEADING.match(line) or line.endswith(":") for line in lines)
-        return None, None, [found for found in _read_list(text) if found.points or only_a_list]
-    last = actions[-1]
-    number = re.search(r"\d{1,4}", last[2] or last[4] or "")
-    action = (last[1] or last[3]).lower()
+        return None, None, _read_bare_list(text)
+    last = ([action for action in actions if action["label"]] or actions)[-1]
     body = text[last.end() :].strip()
-    written = _read_list(body) or ([] if _BULLET.match(body) else _read_list(f"TITLE: {body}"))
-    return action, int(number[0]) if number else None, written
+    if _TITLE.match(last["rest"]):
+        body = f"{last['rest']}\n{body}"
+    elif not _read_list(body):
+        after_colon = (last["number"] + last["rest"]).partition(":")[2]
+        body = "TITLE: " + f"{after_colon}\n{body}".lstrip("-*• \n")
+    return _verb(last), _place(last["number"] + last["rest"]), _read_list(body)
+
+
+def _verb(action: re.Match[str]) -> str:
+    verb = action["verb"].lower()
+    return "keep" if verb in ("none", "no") else verb
+
+
+def _place(text: str) -> int | None:
+    number = re.search(r"\d{1,4}", text)
+    return int(number[0]) if number else None
+
+
+def _read_bare_list(text: str) -> list[Principle]:
+    """Among prose, a list of plain sentences may be only the writer's musings."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    prose = [line for line in lines if not (_HEADING.match(line) or _BULLET.match(line))]
+    meant = all(line.endswith(":") for line in prose) or "principles" in prose[0].casefold()
+    written = _read_list(text) or [
+        found
+        for line in lines
+        if (bullet := _BULLET.match(line)) and (found := _principle(line[bullet.end() :], None))
+    ]
+    return [one for one in written if (one.points or meant) and one.title.lower() not in _MUSINGS]
 
 
 def _read_list(text: str) -> list[Principle]:
+    text = re.sub(r"(title *:) *\n+(?=\w)", r"\1 ", text, flags=re.IGNORECASE)
+    lines = [line for line in text.splitlines() if line.strip()]
+    titled = any(_TITLE.match(line) for line in lines)
     entries: list[tuple[str, list[str]]] = []
-    # Under a line that says TITLE, numbered lines are its points.
-    titled = re.search(r"^\W*title *:", text, re.IGNORECASE | re.MULTILINE)
-    for line in filter(None, map(str.strip, text.splitlines())):
-        heading, bullet = _HEADING.match(line), _BULLET.match(line)
-        if heading and not (titled and bullet):
-            title, _, point = line[heading.end() :].partition(": ")
-            entries.append((f"{title}: {point}" if titled and point else title, []))
-            entries[-1][1].extend([point] if point and not titled else [])
+    depth = 0  # how far the last heading was indented
+    for indented in lines:
+        line = indented.strip()
+        indent, bullet = len(indented) - len(indented.lstrip()), _BULLET.match(line)
+        heading = (_TITLE if titled else _HEADING).match(line)
+        if heading and not (bullet and entries and indent > depth):
+            rest = line[heading.end() :]
+            title, _, point = (rest, "", "") if titled else rest.partition(": ")
+            entries.append((title, [point] if point else []))
+            depth = indent
         elif bullet and entries:
             entries[-1][1].append(line[bullet.end() :])
+        elif titled and entries and not entries[-1][1] and not line.endswith(":"):
+            entries[-1][1].append(line)  # a sentence in place of the points
     return [found for title, points in entries if (found := _principle(title, points))]
 
 
 def _read_json(reply: str) -> Edit | None:
-    start = re.search(r'(\[\s*)?\{\s*"', reply)
+    start = re.search(r'(\[\s*)?\{\s*"|^\[\s*"', reply, re.MULTILINE)
+    if not start:
+        return None
     try:
-        value = start and json.JSONDecoder().raw_decode(reply, start.start())[0]
+        value, end = json.JSONDecoder().raw_decode(reply, start.start())
     except (ValueError, RecursionError):
         return None
-    if not value or _ACTION.search(reply[: start.start()] if start else ""):
-        return None
+    if _ACTION.search(f"{reply[: start.start()]}\n{reply[end:]}"):
+        return None  # the reply only quotes some JSON
     edit = value if isinstance(value, dict) else {"principles": value}
-    listed = edit.get("principles") or [edit.get("principle") or edit]
-    written = [
-        found
-        for entry in (listed if isinstance(listed, list) else ())
-        if isinstance(entry, dict)
-        and (found := _principle(entry.get("title"), entry.get("points")))
-    ]
+    listed = edit.get("principles")
+    if not isinstance(listed, list):
+        listed = [edit["principle"] if isinstance(edit.get("principle"), dict) else edit]
+    written = [found for entry in listed if (found := _json_principle(entry))]
     action = _ACTION.match(str(edit.get("action", "")))
     if not action and not written:
         return None
-    number = re.search(r"\d{1,4}", f"{edit.get('number', '')} {edit.get('action', '')}")
-    return action and (action[1] or action[3]).lower(), number and int(number[0]), written
+    place = _place(f"{_first_of(edit, 'number', 'index')} {edit.get('action')}")
+    return action and _verb(action), place, written
+
+
+def _json_principle(entry: Any) -> Principle | None:
+    if not isinstance(entry, dict):
+        return _principle(entry, None)
+    title = _first_of(entry, "title", "name", "principle")
+    return _principle(title, _first_of(entry, "points", "details", "description"))
+
+
+def _first_of(fields: dict[str, Any], *names: str) -> Any:
+    return next((fields[name] for name in names if fields.get(name)), None)
 
 
 def _principle(title: Any, points: Any) -> Principle | None:
