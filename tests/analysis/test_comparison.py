@@ -5,6 +5,7 @@ import pytest
 from support.results import item, result, scored, share
 from weaklink.analysis.comparison import compare_results
 from weaklink.errors import WeaklinkError
+from weaklink.records import Grading
 
 
 def compare(first, second, max_drop=None):
@@ -54,3 +55,37 @@ def test_missing_grades_cannot_hide_a_drop(problem):
 def test_what_the_first_model_could_not_take_is_no_drop():
     first = scored("A", [1.0] * 200 + ["skipped"] * 50)
     assert compare(first, scored("A", share(200, 250)), 5).gate.passed
+
+
+def test_an_item_put_to_neither_model_is_no_drop():
+    first, second = (result(scored("A", share(200, 200))) for _ in range(2))
+    for row in first.rows[100:] + second.rows[100:]:
+        row.answer = row.grade = None
+    gate = compare_results(first, second, 5).gate
+    assert (gate.passed, gate.ungraded) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("fields", "other", "named"),
+    [
+        ({}, ("judge", "j", {}), ["grader"]),
+        ({"target": ()}, ("judge", "j", {}), []),
+        ({"target": ()}, ("judge", "k", {}), ["judge"]),
+        ({"target": ()}, ("recorded", "j", {}), ["grader"]),
+        ({"check": {"kind": "exact"}}, ("rules", None, {"rules_version": 1}), []),
+    ],
+)
+def test_only_grading_that_can_change_a_grade_is_named(fields, other, named):
+    run = result(scored("A", [1.0], **fields))
+    first = replace(run, grading=Grading(1, 1, "auto", "j", {"rules_version": 1}, {}))
+    second = replace(run, grading=Grading(2, 1, *other, {}))
+    assert [one.name for one in compare_results(first, second).differences] == named
+
+
+def test_an_adaptive_run_is_no_fair_sample(caplog):
+    plain = result(scored("A", share(5, 10)))
+    adaptive = replace(plain, run=replace(plain.run, settings={"adaptive": "bank"}))
+    compare_results(plain, adaptive)
+    assert "picked to suit" in caplog.text
+    with pytest.raises(WeaklinkError, match="without --adaptive"):
+        compare_results(plain, adaptive, 50)

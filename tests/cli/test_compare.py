@@ -21,7 +21,9 @@ def test_the_difference_is_second_minus_first(cli, runs):
 
 def test_the_gate_must_rule_the_drop_out(cli, runs):
     assert "Gate passed" in cli("compare", "old", "same", "--max-drop", 3).out
-    assert "Gate failed" in cli("compare", "old", "same", "--max-drop", 1, status=3).out
+    out = cli("compare", "old", "same", "--max-drop", 1, status=3).out
+    assert "Gate failed" in out and "Run more items" in out
+    assert "Run more items" not in cli("compare", "old", "worse", "--max-drop", 3, status=3).out
     found = cli("compare", "old", "worse", "--max-drop", 16, "--json", status=3).json
     assert found["gate"]["worst_change"] == found["interval"][0]
     cli("compare", "old", "same", "--max-drop", -1, status=2)

@@ -1,5 +1,6 @@
 """Two runs compared on the items that they share."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,8 @@ from weaklink.analysis.documents import Document, Interval
 from weaklink.analysis.paired import holm, paired_difference
 from weaklink.errors import WeaklinkError
 from weaklink.records import Item, Result, Row
+
+log = logging.getLogger(__name__)
 
 Group = TypeVar("Group")
 
@@ -63,6 +66,12 @@ class Match:
 
 
 def compare_results(first: Result, second: Result, max_drop: float | None = None) -> Comparison:
+    for run in (first.run, second.run):
+        if run.settings.get("adaptive"):
+            why = f"Run {run.name} is adaptive: its items were picked to suit its model"
+            if max_drop is not None:
+                raise WeaklinkError(f"{why}. --max-drop needs runs made without --adaptive.")
+            log.warning("%s, so the change on them is not the change on the suite.", why)
     both = match_rows(first.rows, second.rows)
     matches = graded_matches(both)
     if not matches:
@@ -176,6 +185,8 @@ def _gate(both: Iterable[tuple[Sequence[Row], Sequence[Row]]], max_drop: float) 
     for first, second in both:
         if all(row.outcome == "skipped" for row in first):
             continue  # the first model could not take it, so there is nothing to drop from
+        if all(row.answer is None for row in (*first, *second)):
+            continue  # put to neither model, like any item outside the sample
         before, after = _mean_score(first), _mean_score(second)
         ungraded += before is None or after is None
         changes.append((after or 0.0) - (1.0 if before is None else before))

@@ -1,10 +1,11 @@
 """What two runs differ in, besides their answers."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from weaklink.records import Json, Result, Run
+from weaklink.records import Item, Json, Result, Run
 
 Kind = Literal["data", "settings", "grading"]
 
@@ -45,9 +46,21 @@ def grading_differences(first: Result, second: Result) -> list[Mismatch]:
     if not (ours.get("judge_version") and theirs.get("judge_version")):
         # A judge that was never needed, or whose server does not say, has no version to compare.
         ours["judge_version"] = theirs["judge_version"] = None
+    if "recorded" not in (ours.get("grader"), theirs.get("grader")):
+        items = [row.item for result in (first, second) for row in result.rows]
+        ours, theirs = (_bearing_on(items, side) for side in (ours, theirs))
     found = _mismatches("grading", ours, theirs)
     # Another grader or judge brings other settings with it, which say nothing more.
     return [mismatch for mismatch in found if mismatch.name in ("grader", "judge")] or found
+
+
+def _bearing_on(items: Sequence[Item], grading: Json) -> Json:
+    """Without what cannot change these items' grades."""
+    if all(item.check for item in items):  # an item's own check grades it, whatever the grader
+        return {}
+    if all(item.check or item.is_rated for item in items):  # `auto` sends them all to the judge
+        return grading | {"grader": None, "grading_rules_version": None}
+    return grading
 
 
 def _data_differences(first: Run, second: Run) -> list[Mismatch]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from weaklink.analysis.documents import Interval
 from weaklink.analysis.intervals import Z, effective_count
 
+SIGNIFICANT = 0.05
+
 # The size of the changes seen is weighed against this many changes from fully right to wrong.
 CAUTION = 0.5
 

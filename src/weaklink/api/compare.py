@@ -4,6 +4,7 @@ import math
 
 from weaklink.analysis.comparison import Comparison, compare_results
 from weaklink.analysis.differences import grading_differences
+from weaklink.api.graded import require_graded
 from weaklink.errors import WeaklinkError
 from weaklink.settings import StrPath
 from weaklink.store import Store
@@ -28,11 +29,7 @@ def compare(
     with Store.open(store, create=False) as opened:
         before = opened.result(first, grading)
         after = opened.result(second, grading if second_grading is None else second_grading)
-    for result in (before, after):
-        if not result.graded:
-            raise WeaklinkError(
-                f"Run {result.run.name} has no graded answer. Grade it with `weaklink grade`."
-            )
+    require_graded(before, after)
     if max_drop is not None and (differences := grading_differences(before, after)):
         raise WeaklinkError(
             f"--max-drop needs runs graded in the same way, and these differ in "

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from weaklink.analysis.comparison import Change, Comparison, Gate
+from weaklink.analysis.paired import SIGNIFICANT
 from weaklink.render.numbers import counted, number, span
 from weaklink.render.terminal import print_table, say
-
-SIGNIFICANT = 0.05
 
 
 def p_value(p: float) -> str:
@@ -54,7 +53,7 @@ def print_comparison(comparison: Comparison) -> None:
     for sentence in comparison_findings(comparison):
         say(sentence)
     if comparison.gate:
-        say(f"\n{_gate(comparison.gate)}", style="bold")
+        say(f"\n{_gate(comparison.gate, comparison)}", style="bold")
 
 
 def comparison_findings(comparison: Comparison) -> list[str]:
@@ -70,6 +69,10 @@ def comparison_findings(comparison: Comparison) -> list[str]:
         clear = [f"{name} ({_direction(change)})" for name, change in groups if _direction(change)]
         verdict = f"the change is clear in {', '.join(clear)}" if clear else "none clearly changed"
         sentences.append(f"With p corrected for testing many groups, {verdict}.")
+        if any(not _direction(c) and c.p_uncorrected < SIGNIFICANT for _, c in groups):
+            sentences.append(
+                "The groups' intervals are not corrected, so one may leave out 0 by chance."
+            )
     if comparison.only_first or comparison.only_second:
         sentences.append(
             f"Left out: {counted(comparison.only_first, 'item')} graded only in the first run, and "
@@ -94,7 +97,7 @@ def _headline(comparison: Comparison) -> str:
     return f"The data cannot tell the runs apart: the true change may be anything from {interval}."
 
 
-def _gate(gate: Gate) -> str:
+def _gate(gate: Gate, change: Change) -> str:
     verdict, relation = ("passed", "rules out") if gate.passed else ("failed", "does not rule out")
     sentence = (
         f"Gate {verdict}: the interval reaches down to {number(gate.worst_change, signed=True)}, "
@@ -104,5 +107,11 @@ def _gate(gate: Gate) -> str:
         sentence += (
             f" That takes {counted(gate.ungraded, 'item')} without a grade at their worst; finish "
             "the runs to settle them."
+        )
+    elif not gate.passed and change.difference > -gate.max_drop:
+        sentence += (
+            f" The change seen is {number(change.difference, signed=True)}, but "
+            f"{counted(change.shared, 'item')} cannot fix it more closely. Run more items, or "
+            "allow a larger drop."
         )
     return sentence

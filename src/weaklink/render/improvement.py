@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from weaklink.analysis.improvement import Improvement, Verification
-from weaklink.render.comparison import SIGNIFICANT, print_changes
+from weaklink.analysis.paired import SIGNIFICANT
+from weaklink.render.comparison import print_changes
 from weaklink.render.numbers import counted, dollars, number, span
 from weaklink.render.terminal import say
 
