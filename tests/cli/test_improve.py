@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from support.results import scored, store_run
+from support.results import item, result, scored, store_run
 from support.server import error_reply
+from weaklink.analysis.holdout import split_rows
 
 
 def asked(calls):
@@ -65,6 +66,17 @@ def test_no_held_out_item_reaches_the_writer(improve, writer, model):
     assert list(changes) == ["Maths", "Law & Maths"]
     for change in changes.values():
         assert (change["shared"], change["difference"]) == (12, 100) and change["p"] < 0.01
+
+
+def test_the_parts_of_a_cross_item_that_the_writer_reads_are_not_tested():
+    cross = [(item(f"x{n}", parts=(f"A-{n}", f"B-{n}")), 0.0) for n in range(40)]
+    rows = result(scored("A", [0.0] * 40) + scored("B", [0.0] * 40) + cross).rows
+    split = split_rows(rows, None, 0.5, 0)
+    read, tested = (
+        {name for row in side for name in (row.item.id, *row.item.parts)}
+        for side in (split.learn, split.test["All items"])
+    )
+    assert tested and not read & tested
 
 
 def test_the_model_is_called_as_before_with_the_principles_added(improve, model, tmp_path):
@@ -150,6 +162,8 @@ def test_the_runs_servers_judge_and_attachments_are_used_again(
     judge = serve(lambda call: "Score: 5/5" if "A fine reply" in call.text else "Score: 3/5")
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     judging = ("--judge", "openai/j", "--judge-base-url", judge.url, "--references", 1)
+    judging += ("--judge-key-env", "MY_KEY", "--judge-max-tokens", 99)
+    monkeypatch.setenv("MY_KEY", "a-key-for-the-judge")
     cli("run", write_items(rows), "--model", "openai/m", *judging, "--name", "base")
     elsewhere = serve(lambda call: "Meh")
     monkeypatch.setenv("OPENAI_BASE_URL", elsewhere.url)
@@ -159,3 +173,5 @@ def test_the_runs_servers_judge_and_attachments_are_used_again(
     assert found["changes"]["Maths"]["difference"] == pytest.approx(49.5)
     assert (found["baseline"], len(judge.calls), elsewhere.calls) == ("base", 9, [])
     assert "The attached notes." in model.calls[-1].text
+    assert judge.calls[-1].headers["Authorization"] == "Bearer a-key-for-the-judge"
+    assert judge.calls[-1].body["max_tokens"] == 99

@@ -50,12 +50,14 @@ def _named_rows(rows: Sequence[Row], name: str | None) -> tuple[str | None, Sequ
 
 
 def _unseen(rows: Sequence[Row], learned: set[str]) -> list[Row]:
-    """Graded rows that are neither an item to learn from nor built from one."""
-    learned_ids = {row.item.id for row in rows if row.item.key in learned}
+    """Graded rows that are not an item to learn from, nor built from one, nor part of one."""
+    seen = [row.item for row in rows if row.item.key in learned]
+    seen_ids = {name for item in seen for name in (item.id, *item.parts)}
+    seen_keys = {row.item.key for row in rows if row.item.id in seen_ids}
     return [
         row
         for row in rows
         if row.outcome == "graded"
-        and row.item.key not in learned
-        and learned_ids.isdisjoint(row.item.parts)
+        and row.item.key not in seen_keys
+        and seen_ids.isdisjoint(row.item.parts)
     ]

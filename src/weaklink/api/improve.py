@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 from weaklink.analysis.holdout import Split, split_rows
 from weaklink.analysis.improvement import Improvement
+from weaklink.api.graded import require_graded
 from weaklink.api.verifying import Retest, left_of
 from weaklink.engine.loop import run_blocking
 from weaklink.engine.principles import Writer
@@ -83,10 +84,7 @@ def improve(
 def _split(
     result: Result, capability: str | None, holdout: float, seed: int, *, verify: bool
 ) -> Split:
-    if not result.graded:
-        raise WeaklinkError(
-            f"Run {result.run.name} has no graded answer. Grade it with `weaklink grade`."
-        )
+    require_graded(result)
     split = split_rows(result.rows, capability, holdout, seed)
     subject = f"{split.name} in run {result.run.name}" if split.name else f"Run {result.run.name}"
     if not split.learn:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
 from typing import Any, Self
 
 from weaklink.analysis.comparison import graded_matches, match_rows, measure_changes
@@ -25,7 +24,7 @@ from weaklink.suites import Suite
 log = logging.getLogger(__name__)
 
 # What a stored run or grading says of how its model was called.
-STORED_FIELDS = ("temperature", "reasoning_effort", "params", "context_tokens", "max_tokens")
+STORED_FIELDS = ("temperature", "reasoning_effort", "params", "context_tokens", "max_tokens", "api")
 TOOL_LIMITS = ("max_turns", "step_seconds", "item_seconds")
 
 
@@ -172,9 +171,9 @@ def _as_before(name: str, stored: Json, given: Model | None, flag: str) -> Model
     # go to whichever server is now the default.
     address = stored["endpoint"].partition(" ")[0]
     model = replace(model, key_env=model.key_env or stored.get("key_env"))
-    for base_url, api in product((None, address), (None, "chat", "responses")):
-        candidate = replace(model, base_url=base_url, api=api)
-        with suppress(WeaklinkError):  # not every provider takes an address or an API
+    for base_url in (stored.get("base_url"), address):
+        candidate = replace(model, base_url=base_url)
+        with suppress(WeaklinkError):  # not every provider takes an address
             if open_adapter(candidate).identity == stored["endpoint"]:
                 return candidate
     raise WeaklinkError(
