@@ -79,6 +79,24 @@ def test_a_model_that_fails_only_combinations_is_reported_as_that():
     assert findings(found)[0].startswith("Combining skills holds this model back")
 
 
+@pytest.mark.parametrize("slips", [False, True])
+def test_needing_two_shaky_skills_is_no_failure_to_combine(slips):
+    first, second, again, and_again = np.random.default_rng(0).random((4, 400)) < 0.7
+    together = again & and_again if slips else first & second
+    found = profile(triples(*((1.0 * solved).tolist() for solved in (first, second, together))))
+    assert found.pairs[0].clearly_below and not found.fails_combinations
+    text = " ".join(findings(found))
+    assert "Combining skills holds" not in text and "need both skills" in text
+    assert ("may be chance slips" in text) == slips
+
+
+def test_a_second_weakness_is_named_beside_the_weakest():
+    rights = {"A": 15, "B": 22, "C": 90, "D": 90}
+    found = profile([pair for name, right in rights.items() for pair in scored(name, share(right))])
+    assert found.weakest == "A"
+    assert "Also clearly below its average: B." in findings(found)
+
+
 def test_a_pair_that_only_follows_its_weak_skill_is_no_failure_to_combine():
     found = profile(triples(share(30), share(100), share(30)))
     assert (found.weakest, found.fails_combinations) == ("A", False)

@@ -1,6 +1,5 @@
 """What holds a model back: from its graded rows, or from its scores alone."""
 
-import math
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +11,7 @@ import numpy as np
 from weaklink.analysis import ranking
 from weaklink.analysis.combinations import Combinations, find_combinations
 from weaklink.analysis.documents import Document, Interval
-from weaklink.analysis.intervals import Estimate, effective_size, estimate
+from weaklink.analysis.intervals import Estimate, effective_size, estimate, gap_interval
 from weaklink.analysis.weakest_link import (
     Pair,
     Predictor,
@@ -58,17 +57,15 @@ class Profile:
 
     model: str
     weakest: str | None  # a single capability; None when the data cannot tell
-    lowest: (
-        str | None
-    )  # the single capability with the lowest score, however slightly; None if tied
+    lowest: str | None  # the lowest single score, however slightly; None if tied
     lagging: tuple[str, ...]  # in a run, those clearly below the rest; in a table, the joint lowest
     capabilities: dict[str, Capability]
     pairs: tuple[Pair, ...]
     # The rest is known only for runs.
     run: str | None = None
     suite: str | None = None
-    command: str | None = None  # that resumes the run
-    fails_combinations: bool | None = None  # cross scores are below the weaker skill, beyond chance
+    command: str | None = None  # that resumes the run; None if it was imported
+    fails_combinations: bool | None = None  # cross scores fall short, beyond chance
     combinations: Combinations | None = None
     categories: tuple[Category, ...] = ()  # the weakest ones
     unmeasured: tuple[str, ...] = ()  # capabilities with no graded row
@@ -136,7 +133,10 @@ def profile_run(result: Result, margin: float, rng: np.random.Generator) -> Prof
     )
     lowest = plain.lowest
     weakest = lowest if lowest in lagging and chances[lowest] >= ranking.LIKELY else None
-    pairs, fails_combinations = _weigh_gaps(plain.pairs, estimates, draws)
+    pairs, falls_short = _weigh_gaps(plain.pairs, estimates, draws)
+    # An item that needs two shaky skills is below both without any fault in combining them.
+    combinations = find_combinations(result.graded)
+    fails_combinations = falls_short and (combinations is None or combinations.beyond_slips)
     return replace(
         plain,
         weakest=weakest,
@@ -156,7 +156,7 @@ def profile_run(result: Result, margin: float, rng: np.random.Generator) -> Prof
         suite=result.run.suite,
         command=_resuming_command(result.run),
         fails_combinations=fails_combinations,
-        combinations=find_combinations(result.graded),
+        combinations=combinations,
         categories=_weakest_categories(graded, weakest),
         unmeasured=tuple(name for name in by_capability if name not in graded),
         unfinished=sum(row.outcome not in ("graded", "skipped") for row in result.rows),
@@ -164,11 +164,16 @@ def profile_run(result: Result, margin: float, rng: np.random.Generator) -> Prof
 
 
 def _resuming_command(run: Run) -> str | None:
-    """Without its --name, a named run's command would start another run and pay again."""
-    command: str | None = run.details.get("command")
-    if command is None or run.details.get("default_name"):
-        return command
-    return f"{command} --name {shlex.quote(run.name)}"
+    if (command := run.details.get("command")) is None:
+        return None
+    words = shlex.split(command)
+    if "--name" in words[:-1]:  # --fresh hands a name on, and renames the run that had it
+        words[words.index("--name") + 1] = run.name
+    if "--limit" in words[:-1]:
+        at = words.index("--limit")
+        if words[at + 1] != str(run.details.get("limit")):  # the suite ended before the limit
+            del words[at : at + 2]
+    return shlex.join(words)
 
 
 def _by_capability(rows: Iterable[Row]) -> dict[str, list[Row]]:
@@ -201,21 +206,13 @@ def _weigh_gaps(
     weighed = tuple(
         replace(
             pair,
-            gap_interval=_gap_interval(estimates[pair.pair], estimates[pair.weak]),
+            gap_interval=gap_interval(estimates[pair.pair], estimates[pair.weak]),
             clearly_below=pair.gap < 0 and ranking.is_below_zero(gap, tests=2 * len(pairs)),
         )
         for pair, gap in zip(pairs, gaps, strict=True)
     )
     on_average = sum(pair.gap for pair in pairs) < 0 and ranking.mean_is_below_zero(gaps, tests=2)
     return weighed, on_average or any(pair.clearly_below for pair in weighed)
-
-
-def _gap_interval(cross: Estimate, weak: Estimate) -> Interval:
-    """Newcombe's interval for the difference of two independent scores."""
-    gap = cross.score - weak.score
-    down = math.hypot(cross.score - cross.interval[0], weak.interval[1] - weak.score)
-    up = math.hypot(cross.interval[1] - cross.score, weak.score - weak.interval[0])
-    return gap - down, gap + up
 
 
 def _weakest_categories(

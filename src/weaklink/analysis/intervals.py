@@ -46,6 +46,14 @@ def effective_count(weights: Iterable[float]) -> float:
     return sum(listed) ** 2 / sum(weight * weight for weight in listed)
 
 
+def gap_interval(first: Estimate, second: Estimate) -> tuple[float, float]:
+    """Newcombe's interval for the first of two independent scores minus the second."""
+    gap = first.score - second.score
+    down = math.hypot(first.score - first.interval[0], second.interval[1] - second.score)
+    up = math.hypot(first.interval[1] - first.score, second.score - second.interval[0])
+    return gap - down, gap + up
+
+
 def _wilson(share: float, count: float) -> tuple[float, float]:
     centre = (share * count + Z**2 / 2) / (count + Z**2)
     half = Z * math.sqrt(share * (1 - share) * count + Z**2 / 4) / (count + Z**2)

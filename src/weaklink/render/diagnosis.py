@@ -5,9 +5,11 @@ from weaklink.analysis.diagnosis import Diagnosis, Profile
 from weaklink.render.findings import VERDICTS, chance, findings, next_steps, overall_findings
 from weaklink.render.numbers import UNKNOWN, number, span
 from weaklink.render.terminal import print_table, say
+from weaklink.settings import StrPath
 
 
-def print_diagnosis(diagnosis: Diagnosis) -> None:
+def print_diagnosis(diagnosis: Diagnosis, store: StrPath | None = None) -> None:
+    """`store` goes in the commands that it suggests."""
     runs = [profile for profile in diagnosis.models if profile.run]
     for profile in runs:
         _print_run(profile)
@@ -19,7 +21,7 @@ def print_diagnosis(diagnosis: Diagnosis) -> None:
             say(sentence)
         say()
     for profile in runs or diagnosis.models:
-        _print_findings(profile, named=len(diagnosis.models) > 1)
+        _print_findings(profile, store, named=len(diagnosis.models) > 1)
     if not runs:
         say("A table has no intervals, so small differences may be chance. Runs do have them.")
 
@@ -110,7 +112,7 @@ def _print_overview(diagnosis: Diagnosis) -> None:
     say()
 
 
-def _print_findings(profile: Profile, *, named: bool) -> None:
+def _print_findings(profile: Profile, store: StrPath | None, *, named: bool) -> None:
     if profile.run is None:
         say(f"{profile.model}: {' '.join(findings(profile))}")
         return
@@ -118,7 +120,7 @@ def _print_findings(profile: Profile, *, named: bool) -> None:
         say(profile.run, style="bold")
     for sentence in findings(profile):
         say(sentence)
-    for purpose, command in next_steps(profile):
+    for purpose, command in next_steps(profile, store):
         say(f"\n{purpose}:")
         say(f"  {command}", style="bold")
     if named:

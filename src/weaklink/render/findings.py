@@ -7,6 +7,7 @@ from weaklink.analysis.diagnosis import Diagnosis, Profile
 from weaklink.analysis.ranking import LIKELY
 from weaklink.errors import some_of
 from weaklink.render.numbers import UNKNOWN, counted, number, span
+from weaklink.settings import StrPath
 
 VERDICTS = {
     "below": "below both",
@@ -18,6 +19,9 @@ VERDICTS = {
 
 # A capability this likely to be the weakest is worth listing as a candidate.
 CANDIDATE = 0.1
+
+# With fewer pairs, which predictor comes first is largely chance.
+ENOUGH_PAIRS = 10
 
 
 def chance(probability: float | None) -> str:
@@ -52,32 +56,49 @@ def overall_findings(diagnosis: Diagnosis) -> list[str]:
             f"to it than to the stronger in {counts['near_weak']} more."
         )
     if best := diagnosis.best_predictor:
+        errors = {way: rated.error for way, rated in diagnosis.predictors.items()}
+        second, pairs = sorted(errors, key=errors.__getitem__)[1], sum(counts.values())
         sentences.append(
             f"The {best} of the single scores best predicts the cross score: over "
-            f"{counted(sum(counts.values()), 'pair')} it misses by "
-            f"{number(diagnosis.predictors[best].error)} points on average."
+            f"{counted(pairs, 'pair')} it misses by {number(errors[best])} points on average, "
+            f"against {number(errors[second])} for the {second}."
+            + (" So few pairs give only a hint." if pairs < ENOUGH_PAIRS else "")
         )
     return sentences
 
 
-def next_steps(profile: Profile) -> list[tuple[str, str]]:
+def next_steps(profile: Profile, store: StrPath | None = None) -> list[tuple[str, str]]:
     """Commands to try, each after its purpose. MODEL stands for one that the user picks."""
     if profile.run is None:
         return []
-    worst_pair = min(profile.pairs, key=lambda pair: pair.gap, default=None)
-    target = profile.weakest or next(iter(profile.lagging), None)
-    if target is None and worst_pair and profile.fails_combinations:
-        target = worst_pair.pair
-    if target:
-        command = ["weaklink", "improve", profile.run, "--capability", target, "--model", "MODEL"]
-        purpose = f"Next, have a strong MODEL write principles for {target}, and test them"
-        return [(purpose, shlex.join([*command, "--out", "principles.txt", "--verify"]))]
+    purpose, words = _next_step(profile, profile.run)
+    # In another store, the command would not find the run, or would buy its answers again.
+    return [(purpose, shlex.join([*words, *(("--store", str(store)) if store else ())]))]
+
+
+def _next_step(profile: Profile, run: str) -> tuple[str, list[str]]:
+    if target := _to_improve(profile):
+        words = ["weaklink", "improve", run, "--capability", target, "--model", "MODEL"]
+        words += ["--out", "principles.txt"]
+        purpose = f"Next, have a strong MODEL write principles for {target}"
+        if profile.command is None:  # an imported run does not say how to call its model
+            return purpose, words
+        return f"{purpose}, and test them", [*words, "--verify"]
     words = shlex.split(profile.command or "")
+    if words and profile.unfinished:
+        return "Next, finish the run", words
     if "--limit" in words[:-1] and words[at := words.index("--limit") + 1].isdigit():
         words[at] = str(4 * int(words[at]))
-        return [("Four times the items would halve the intervals", shlex.join(words))]
-    export = shlex.join(["weaklink", "export", profile.run, "--out", "answers.csv"])
-    return [("It would take more items to tell. Meanwhile, read the answers", export)]
+        return "Four times the items, if the suite has them, would halve the intervals", words
+    return "Next, read the answers", ["weaklink", "export", run, "--out", "answers.csv"]
+
+
+def _to_improve(profile: Profile) -> str | None:
+    if profile.lagging:
+        return profile.weakest or profile.lagging[0]
+    if profile.fails_combinations:
+        return min(profile.pairs, key=lambda pair: (not pair.clearly_below, pair.gap)).pair
+    return None
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -110,16 +131,18 @@ def _headline(profile: Profile) -> Iterator[str]:
             f"{runner_up}. The chance that it is the weakest is "
             f"{chance(found.probability_weakest)}."
         )
+        if others := [name for name in profile.lagging if name != profile.weakest]:
+            yield f"Also clearly below its average: {_listed(others)}."
     elif profile.lagging:
         behind = _listed([f"{name} ({number(scores[name])})" for name in profile.lagging])
         yield (
-            f"This model is clearly behind its other capabilities in {behind}, but the data "
-            f"cannot tell which capability is the very weakest. {_candidates(profile)}"
+            f"This model is clearly below its own average in {behind}, but the data cannot tell "
+            f"which capability is the very weakest. {_candidates(profile)}"
         )
     elif profile.fails_combinations:
         yield "Combining skills holds this model back. No single capability stands out as weak."
     elif len(scores) < 2:
-        yield "The data cannot tell which capability is weakest: that takes two single ones."
+        yield "The data cannot tell which is weakest: that takes two single capabilities."
     else:
         yield f"The data cannot tell which capability is weakest. {_candidates(profile)}"
 
@@ -177,6 +200,17 @@ def _combinations(profile: Profile) -> Iterator[str]:
         f"of {counted(found.parts_solved, 'case')}: {found.rate:.0f}% ({span(found.interval, 0)})."
         + (f" See {examples}." if examples else "")
     )
+    if found.beyond_slips:
+        return
+    if found.failed_together and found.solved_only_together:
+        yield (
+            f"That may be chance slips: in {counted(found.solved_only_together, 'case')} it failed "
+            "a part alone and solved the two together."
+        )
+    elif found.failed_together:
+        yield "So few cases may be chance slips."
+    if any(pair.clearly_below for pair in profile.pairs):
+        yield "Its pairs may be low only because they need both skills to hold at once."
 
 
 def _categories(profile: Profile) -> Iterator[str]:
