@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _ANNOTATED = re.compile(
 @dataclass(frozen=True)
 class ScoreTable:
     path: Path
+    model_column: str
     models: list[str]
     columns: dict[str, dict[str, float]]  # each numeric column's scores, by model
     text_columns: list[str]
@@ -40,6 +42,11 @@ def read_score_table(path: StrPath) -> ScoreTable:
     table = read_table(path, expect=MODEL_COLUMNS[:1])
     if not table.rows:
         raise WeaklinkError(f"{table.path} has no rows, so too few models to analyse.")
+    if table.find("prompt", "prompt_id"):
+        raise WeaklinkError(
+            f"{table.path} has a row for each prompt, where a table of scores has one for each "
+            "model. Make a run of it with `weaklink import`, and analyse that."
+        )
     model_column = table.find(*MODEL_COLUMNS) or next(
         (column for column in table.columns if _is_text(table, column)), None
     )
@@ -47,6 +54,7 @@ def read_score_table(path: StrPath) -> ScoreTable:
     others = [column for column in table.columns if column != model_column]
     text_columns = [column for column in others if _is_text(table, column)]
     numeric = [column for column in others if column not in text_columns]
+    blank_unavailable(table, numeric)
     _drop_annotations(table, numeric)
     models = _model_rows(table, model_column, numeric)
     columns = {
@@ -57,7 +65,20 @@ def read_score_table(path: StrPath) -> ScoreTable:
         }
         for column in numeric
     }
-    return ScoreTable(table.path, list(models), columns, text_columns)
+    return ScoreTable(table.path, model_column, list(models), columns, text_columns)
+
+
+def blank_unavailable(table: Table, columns: Sequence[str]) -> None:
+    """Empty the cells that say `n/a` or the like, and say so."""
+    blanked = []
+    for at, row in enumerate(table.rows):
+        for column in columns:
+            if isinstance(cell := row[column], str) and _NOT_AVAILABLE.fullmatch(cell.strip()):
+                row[column] = None
+                blanked.append(f"{table.where(at)}: {column} is {cell!r}")
+    if blanked:
+        more = f", as are {len(blanked) - 1:,} more such cells" if blanked[1:] else ""
+        log.warning("%s, which is taken as missing%s.", blanked[0], more)
 
 
 def _bare(cell: object) -> object:
@@ -87,7 +108,7 @@ def _drop_annotations(table: Table, columns: list[str]) -> None:
     for row in table.rows:
         for column in columns:
             cell, row[column] = row[column], _bare(row[column])
-            if isinstance(cell, str) and row[column] not in (None, cell, cell.strip()):
+            if isinstance(cell, str) and row[column] not in (cell, cell.strip()):
                 marked.append(cell.strip())
     if marked:
         log.info("%s: marks beside numbers were ignored: %s.", table.path, some_of(marked, 3))

@@ -48,10 +48,12 @@ def _findings(agreement: Agreement) -> Iterator[str]:
         yield "There is no correlation to measure: the judge's or the humans' ratings are constant."
     else:
         yield (
-            f"{judge} follows the mean human rating with Pearson "
+            f"{judge} against the mean human rating: Pearson "
             f"{_with_interval(overall.pearson, overall.intervals['pearson'])}. For scale, the "
             f"CrossEval paper reports {PAPER_PEARSON} for GPT-4o on its own prompts."
         )
+        if overall.intervals["pearson"][0] <= 0:
+            yield "The data does not show that it follows people at all."
     yield _bias(overall)
     yield _raters(agreement.raters)
     if agreement.unrated:
@@ -70,10 +72,11 @@ def _bias(fit: Fit) -> str:
     if fit.bias_interval is None:
         return f"Its bias is {size} rating points. {miss}"
     low, high = fit.bias_interval
-    lean = "more generous than" if low > 0 else "harsher than" if high < 0 else "about as strict as"
-    return (
-        f"It is {lean} people: {size} rating points ({span((low, high), 2, signed=True)}). {miss}"
-    )
+    lean = "not clearly harsher or more generous"
+    if low > 0 or high < 0:
+        lean = "more generous" if low > 0 else "harsher"
+    interval = span((low, high), 2, signed=True)
+    return f"It is {lean} than people: {size} rating points ({interval}). {miss}"
 
 
 def _raters(raters: Raters) -> str:

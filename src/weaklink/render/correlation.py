@@ -35,7 +35,11 @@ def _line_cells(line: Line | None) -> list[str]:
     if line is None:
         return [UNKNOWN, UNKNOWN]
     sign = "-" if line.slope < 0 else "+"
-    return [f"{line.intercept:.5g} {sign} {abs(line.slope):.4g} × score", f"{line.error:.3g}"]
+    return [f"{line.intercept:.5g} {sign} {abs(line.slope):.4g} × score", _short(line.error)]
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def _findings(correlation: Correlation, measured: Mapping[str, Benchmark]) -> Iterator[str]:
@@ -48,7 +52,7 @@ def _findings(correlation: Correlation, measured: Mapping[str, Benchmark]) -> It
         yield (
             f"\n{prediction.score:g} on {prediction.benchmark} suggests about "
             f"{prediction.estimate:.4g} on {correlation.against} (standard error "
-            f"{prediction.error:.2g}; 95% interval {prediction.interval[0]:.4g} to "
+            f"{_short(prediction.error)}; 95% interval {prediction.interval[0]:.4g} to "
             f"{prediction.interval[1]:.4g}). {prediction.caveat}"
         )
 
@@ -59,7 +63,7 @@ def _leader(against: str, measured: Mapping[str, Benchmark]) -> str:
     figure = f"Spearman {number(best.spearman, 3)} ({span(best.interval, 2)})"
     low = best.interval[0] if best.interval else 0
     if low <= 0:
-        return f"No benchmark clearly rises with {against}. The closest is {solid[0]}: {figure}."
+        return f"{solid[0]} comes first, but does not clearly rise with {against}: {figure}."
     rivals = [name for name in solid[1:] if (measured[name].spearman or 0) >= low]
     return (
         f"{solid[0]} follows {against}{' most closely' if len(solid) > 1 else ''}: {figure} over "
