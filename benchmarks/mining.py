@@ -2,7 +2,7 @@
 
     python benchmarks/mining.py DATA [--megabytes N]
 
-DATA holds web/planted.jsonl, web/c4.jsonl and queries/. mining_labels.json holds a model's labels
+DATA holds the folders web/ and queries/. mining_labels.json holds a model's labels
 for what is found in c4.jsonl, by the start of each text's SHA-256.
 """
 
@@ -94,17 +94,18 @@ def as_short_lines(text):
 
 def speed(data, folder, megabytes):
     texts = [row["text"] for row in read(data / "web/c4.jsonl")]
-    size = sum(map(len, texts)) / 1e6
+    copies = round(megabytes * 1e6 / sum(map(len, texts)))
     trials = [
-        ("JSON Lines", as_json_line, megabytes),
-        ("JSON Lines", as_json_line, megabytes * 5),
-        ("gzipped WET", as_wet, megabytes),
-        ("gzipped WET, lines of 40 characters", as_short_lines, megabytes),
+        ("JSON Lines", b"".join(map(as_json_line, texts)), copies),
+        ("JSON Lines", b"".join(map(as_json_line, texts)), copies * 5),
+        ("gzipped WET", b"".join(map(as_wet, texts)), copies),
+        ("gzipped WET, lines of 40 characters", b"".join(map(as_short_lines, texts)), copies),
+        ("gzipped WARC of HTML", (data / "web/dolma-sample-0000.warc.gz").read_bytes(), copies * 3),
     ]
-    for name, encode, wanted in trials:
-        path, once = folder / "large", b"".join(map(encode, texts))
+    for name, once, times in trials:
+        path = folder / "large"
         with path.open("wb") as file:
-            file.writelines(once for _ in range(round(wanted / size)))
+            file.writelines(once for _ in range(times))
         _, result, seconds, memory = mine(path, folder)
         read_in_all = result["characters"] / 1e6
         print(f"{name}, {read_in_all:.0f} MB: {read_in_all / seconds:.1f} MB/s, {memory:.0f} MB")

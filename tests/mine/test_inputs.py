@@ -158,15 +158,15 @@ def test_a_gzip_member_larger_than_what_is_held_back(monkeypatch):
 def test_memory_does_not_grow_with_the_text():
     def peak(pages):
         with Path("a.txt").open("w") as file:
-            file.writelines(f"{PROSE * 40}\n{query(number)}\n" for number in range(pages))
+            file.writelines(f"{PROSE * 12}\n{query(number)}\n" for number in range(pages))
         tracemalloc.start()
         assert mine("a.txt", out="q.jsonl").rows == pages
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
-    small = peak(300)
-    assert peak(3000) < small + 200_000
+    small = peak(1100)
+    assert peak(4400) < small + 100_000
 
 
 def test_duplicates_and_personal_details_are_dropped():

@@ -58,7 +58,10 @@ def _text_of(record: WarcRecord) -> str | None:
     if "html" in media_type.lower():
         return html_text(record.reader.read(MAX_RECORD_BYTES), charset)
     if media_type.lower().startswith("text/plain"):
-        return str(bytes_to_str(record.reader.read(MAX_RECORD_BYTES), charset or "utf-8"))
+        body: bytes = record.reader.read(
+            MAX_RECORD_BYTES if record.is_http else record.content_length
+        )
+        return bytes_to_str(body, charset) if charset else body.decode(errors="replace")
     return None
 
 

@@ -9,9 +9,9 @@ RULES_VERSION = 1  # raise it when the rules change, so that inputs are read ane
 SHORTEST, LONGEST = 12, 600  # characters
 
 _MARKER = re.compile(r"(?:(?:[-*•>]+|\(?\d{1,2}[.)]|Q\d*[:.]|Question:)\s+)+")
-_FIRST_WORD = re.compile(r"[A-Za-z]+")
+_MARKER_STARTS = "-*•>(Q0123456789"
 _WORD = re.compile(r"[^\W_]+")
-_SENTENCE_END = re.compile(r"(?<=[?!.])(?<!\b\w\.)(?<!\b(?:mr|dr|st|vs|jr|no)\.)\s+")
+_SENTENCE_END = re.compile(r" (?<=[?!.] )(?<!\b\w\. )(?<!\b(?:mr|dr|st|sr|vs|jr|no)\. )")
 _QUOTED = re.compile(r'"[^"]{1,80}"|“[^”]{1,80}”|`[^`]{1,80}`')
 _PUNCTUATION = re.compile(r"[.!;:,]( |$)|[()\[\]{}=<>\"“”/]")
 
@@ -19,9 +19,9 @@ _PUNCTUATION = re.compile(r"[.!;:,]( |$)|[()\[\]{}=<>\"“”/]")
 def find_queries(text: str) -> Iterator[tuple[int, str]]:
     """Each query, with the number of lines before it."""
     for number, line in enumerate(text.split("\n")):
-        if SHORTEST <= len(line) <= LONGEST and line.count(" ") >= 2:
+        if SHORTEST <= len(line) <= LONGEST:
             line = line.strip()
-            if marker := _MARKER.match(line):
+            if line[:1] in _MARKER_STARTS and (marker := _MARKER.match(line)):
                 line = line[marker.end() :]
             if _is_worth_a_look(line) and is_query(line):
                 yield number, line
@@ -29,10 +29,14 @@ def find_queries(text: str) -> Iterator[tuple[int, str]]:
 
 def _is_worth_a_look(line: str) -> bool:
     """Most lines end here, at little cost."""
-    first = _FIRST_WORD.match(line)
-    if first and first[0].lower() in wording.OPENING_WORDS:
-        return True
-    return "?" in line or (line.islower() and line[-1].isalnum())
+    if "?" in line or (line.islower() and line[-1].isalnum()):
+        return line.count(" ") >= 2
+    first = line.partition(" ")[0].lower().rstrip(",!").replace("’", "'")
+    if first in wording.OPENING_WORDS:
+        return not line.istitle()
+    return first in wording.SETTING_WORDS and not wording.REQUEST_WORDS.isdisjoint(
+        line.lower().split()
+    )
 
 
 def is_query(line: str) -> bool:
@@ -49,7 +53,11 @@ def is_query(line: str) -> bool:
         found = _is_asking(sentences)
     else:
         found = _is_asking_unmarked(sentences, typed_quickly=line[:1].islower() or line.islower())
-    return found and not _is_heading(line) and not wording.BOILERPLATE.search(text)
+    return found and not (
+        _is_heading(line)
+        or wording.PAGE_FURNITURE.match(text)
+        or wording.BOILERPLATE.search(f" {text}")
+    )
 
 
 def _is_heading(line: str) -> bool:
@@ -124,9 +132,9 @@ def _is_question(sentence: str) -> bool:
     elif re.match(r"have (?!i\b|there\b|\w+ (?:\w+ )?(?:ever|been)\b)", sentence):
         return False  # "Have a question about shipping?"
     return not (
-        wording.RHETORICAL.search(sentence)
+        wording.RHETORICAL.match(sentence)
         or _is_for_reader(sentence)
-        or wording.POINTS_OUTSIDE.search(sentence)
+        or wording.POINTS_OUTSIDE.match(sentence)
         or wording.EMPTY_WORDS.issuperset(_WORD.findall(sentence))
     )
 
@@ -163,7 +171,7 @@ def _is_unmarked_query(text: str, *, typed_quickly: bool) -> bool:
         # Searches name songs and films, whose titles hold any pronoun.
         to_reader = re.search(rf"^\S+(?: \S+)?? {wording.AUX} (?:your?|we|our)\b", text)
         if length >= 6 and not to_reader:
-            return not wording.RHETORICAL.search(text)
+            return not wording.RHETORICAL.match(text)
         return _is_question(text)
     asks_later = wording.OWN_QUESTION.search(text) or wording.LATER_SEARCH.search(text)
     return bool(asks_later and not _is_for_reader(text)) or _is_keywords(text)

@@ -18,6 +18,7 @@ from weaklink.records import Json, digest
 from weaklink.version import __version__
 
 READER_VERSION = f"{__version__}+{RULES_VERSION}"
+MOST_RECENT = 1000
 
 
 @dataclass
@@ -73,6 +74,7 @@ def make_part(part: Part) -> str | None:
 
 def _candidates(part: Part, counts: Counts) -> Iterator[Json]:
     name, location = part.source.name, part.source.location
+    recent: set[str] = set()  # a site repeats its lines on page after page
     with open_bytes(location) as raw:
         file = _Hashed(raw)
         for page in read_pages(file, name, part.column, None if is_url(location) else location):
@@ -83,9 +85,14 @@ def _candidates(part: Part, counts: Counts) -> Iterator[Json]:
             counts.characters += len(page.text)
             for lines_before, text in find_queries(page.text):
                 counts.candidates += 1
+                if text in recent:
+                    continue
                 if has_personal_details(text):
                     counts.personal += 1
                     continue
+                if len(recent) == MOST_RECENT:
+                    recent.clear()
+                recent.add(text)
                 line = page.first_line + lines_before
                 yield {"text": text, "url": page.url, "record": page.record, "line": line}
         while file.read(CHUNK):  # Parquet is read by its path, so it is hashed here

@@ -59,17 +59,17 @@ OWN_SITUATION = re.compile(
     r"(?:i|my|im|given|suppose|assume|consider|if|let|there (?:is|are)|in|using|when)\b"
 )
 RHETORICAL = re.compile(
-    rf"^{_any('and but or so well then now yet oh ok okay wow yes no because after_all maybe')}\b"
-    r"|^who(?:'s| is) (?:ready|with me|excited)\b|\bgo wrong\?"
-    r"|^\w+n't\b|^(?:isnt|arent|dont|doesnt|wouldnt)\b"
-    r"|^(?:am i the only|is it (?:just me|any wonder|because))\b"
-    rf"|^why {_any('not wait bother choose settle pay stop worry use buy should_anyone')}\b"
-    rf"|^who {_any('knew knows cares needs wants says else among could can_resist')}\b"
-    r"|^(?:who|what's) (?:\w+n't|not)\b|^(?:what|how) (?:about|else|if(?! i\b))\b"
-    r"|^what (?:a|an|better|more|could (?:be|possibly|go)|on earth|the (?:hell|heck))\b"
-    r"|^how (?:\w+ (?:is|are|was) (?:that|this|these)|(?:hard|bad) (?:can|could) it|dare)\b"
-    r"|^(?:is there|could there be|could) anything\b|^where (?:has|did|does) (?:the time|it all)\b"
-    r"|, (?:right|eh|huh|ok|okay|no|anyone|anyway|\w+n't \w+)\?|\?!|!\?|\breally\?"
+    rf"{_any('and but or so well then now yet oh ok okay wow yes no because after_all maybe')}\b"
+    r"|who(?:'s| is) (?:ready|with me|excited)\b"
+    r"|\w+n't\b|(?:isnt|arent|dont|doesnt|wouldnt)\b"
+    r"|(?:am i the only|is it (?:just me|any wonder|because))\b"
+    rf"|why {_any('not wait bother choose settle pay stop worry use buy should_anyone')}\b"
+    rf"|who {_any('knew knows cares needs wants says else among could can_resist')}\b"
+    r"|(?:who|what's) (?:\w+n't|not)\b|(?:what|how) (?:about|else|if(?! i\b))\b"
+    r"|what (?:a|an|better|more|could (?:be|possibly|go)|on earth|the (?:hell|heck))\b"
+    r"|how (?:\w+ (?:is|are|was) (?:that|this|these)|(?:hard|bad) (?:can|could) it|dare)\b"
+    r"|(?:is there|could there be|could) anything\b|where (?:has|did|does) (?:the time|it all)\b"
+    r"|.*(?:, (?:right|eh|huh|ok|okay|no|anyone|anyway|\w+n't \w+)| really| go wrong|[!?])[?!]$"
 )
 TEASER = re.compile(
     _any("""looking want wanna need ready interested tired trying thinking planning wondering
@@ -105,17 +105,18 @@ ANYONE = re.compile(
 )
 # Words that point at something elsewhere on the page.
 POINTS_OUTSIDE = re.compile(
-    r"\b(?:this(?! (?:year|season|week|month|is us))|these|those|here)\b|\bthe above\b"
-    r"|^[^?]{0,30}\b(?:was|is|did|does) (?:he|she)\b"
-    r"|^how (?:was|did|is) the \w+(?: go)?\?|^(?:will|would) the\b|^is it the\b"
-    r"|\bof the following\b[^:]*\?$|\b(?:that|it all)\?"
-    rf"|^(?:{WH}(?: \w+)?(?: {AUX}|'s)?|{AUX}) (?:he|she|his|her|their|its|that)\b"
-    rf"|^(?:{WH}(?: \w+)?(?: {AUX}|'s)|{AUX}) (?:it|they)\b(?!(?: \w+){{4}})"
+    r"(?:.* )?(?:this(?! (?:year|season|week|month|is us))|these|those|here|the above)\b"
+    r"|[^?]{0,30}\b(?:was|is|did|does) (?:he|she)\b"
+    r"|how (?:was|did|is) the \w+(?: go)?\?|(?:will|would) the\b|is it the\b"
+    r"|.* (?:of the following\b[^:]*|that|it all)\?$"
+    rf"|(?:{WH}(?: \w+)?(?: {AUX}|'s)?|{AUX}) (?:he|she|his|her|their|its|that)\b"
+    rf"|(?:{WH}(?: \w+)?(?: {AUX}|'s)|{AUX}) (?:it|they)\b(?!(?: \w+){{4}})"
     rf"(?! {_any('possible safe legal illegal true normal bad ok okay better necessary called')}\b"
     rf"| {_any('take cost mean_(?:when|if|to) like_to film make call use play get')} \w)"
 )
+PAGE_FURNITURE = re.compile(r".*[|»«©®™→►…]|.*\.\.\.$|\S+(?: \S+){0,2} [-–—] ")
 BOILERPLATE = re.compile(
-    r"[|»«©®™→►]|\.\.\.$|…|^\S+(?: \S+){0,2} [-–—] |\b"
+    " "
     + _any("""click_here (?:use|uses|accept)_cookies cookie_(?:policy|settings) privacy_policy
     newsletter unsubscribe (?:read|learn|find_out)_more free_(?:shipping|quote|trial|account)
     (?:form|link|button|box|comments?)_below see_below all_rights
@@ -183,11 +184,17 @@ _MADE = """program query class app plugin bot file server module library command
     slogan pros_and_cons step.by.step question course method game speech schedule template"""
 TECHNICAL = re.compile(rf"(?<!\w){_any(_TECHNICAL)}s?(?!\w)")
 MADE = re.compile(rf"\b{_any(_MADE)}s?\b")
-OPENING_WORDS = frozenset(
-    re.findall(
-        r"(?<!\S)[a-z]+",
-        f"""{_WH} {_AUX} {_ALWAYS_ASKS} {_MAKES} {_HANDLES} hi hello hey please kindly briefly i
-        im you show tell help teach summarize summarise analyze analyse optimize optimise imagine
-        suppose using in with given for as based acting""",
-    )
+
+# First words. They let most lines be passed over without any pattern being tried.
+
+REQUEST_WORDS = frozenset(
+    re.findall(r"(?<!\S)[a-z]+", f"{_ALWAYS_ASKS} {_MAKES} {_HANDLES}")
+) | _words(
+    """give show tell help teach summarize summarise analyze analyse optimize optimise need want
+    i'd trying looking like"""
+)
+# Statements start with these too, so such a line needs one of the REQUEST_WORDS further on.
+SETTING_WORDS = _words("i i'm you you're imagine suppose using in with given for as based acting")
+OPENING_WORDS = REQUEST_WORDS | _words(
+    f"{_WH} {_AUX} what's who's hi hello hey please kindly briefly"
 )
