@@ -2,8 +2,9 @@
 
 import logging
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -18,12 +19,10 @@ class Tally:
     def __init__(self, total: int, done: int) -> None:
         self.total, self.done, self.failed = total, done, 0
         self._done_at_start, self._start = done, time.monotonic()
-        self.on_change: Callable[[], None] = lambda: None
 
     def advance(self, *, failed: bool = False) -> None:
         self.done += 1
         self.failed += failed
-        self.on_change()
 
     def __str__(self) -> str:
         rate = (self.done - self._done_at_start) / max(time.monotonic() - self._start, 1e-6)
@@ -40,16 +39,17 @@ def track(label: str, total: int, done: int = 0) -> Iterator[Tally]:
             yield tally
         return
 
-    next_line = time.monotonic() + SECONDS_BETWEEN_LINES
+    finished = threading.Event()
 
-    def write_line_when_due() -> None:
-        nonlocal next_line
-        if time.monotonic() >= next_line:
-            next_line = time.monotonic() + SECONDS_BETWEEN_LINES
+    def write_lines() -> None:
+        while not finished.wait(SECONDS_BETWEEN_LINES):
             log.info("%s: %s", label, tally)
 
-    tally.on_change = write_line_when_due
-    yield tally
+    threading.Thread(target=write_lines, daemon=True).start()
+    try:
+        yield tally
+    finally:
+        finished.set()
 
 
 @contextmanager

@@ -90,6 +90,11 @@ class Item:
         """With no known answer, only a judge can grade it."""
         return not self.target and self.check is None
 
+    @property
+    def stratum(self) -> str:
+        """The group that a sample keeps in proportion."""
+        return " / ".join(filter(None, (self.capability, self.source)))
+
     def group(self, grouping: str) -> str | None:
         name: str | None = getattr(self, grouping)
         return name
@@ -163,6 +168,7 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     usage: Usage | None = None  # None when the server reports none
     model_id: str | None = None  # what the server says it ran
+    dropped: tuple[str, ...] = ()  # parameters that it was asked without; set by the engine
     echo: Any = None  # JSON that the provider wants back unchanged in a tool loop
 
 
@@ -198,6 +204,7 @@ class Answer:
     attachment_kept: float | None = None  # the share of a text attachment sent, if it was cut
     problem: Literal["skipped", "request_failed"] | None = None
     reason: str = ""  # for a problem: the cause and the remedy
+    max_tokens: int | None = None  # the run's limit when it was asked
     reasoned: bool = False  # true also where the provider counts reasoning but withholds it
 
     @property

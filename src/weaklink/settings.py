@@ -13,8 +13,9 @@ StrPath = str | PathLike[str]
 
 def require_positive(**values: float | None) -> None:
     for name, value in values.items():
-        if value is not None and not (value > 0 and math.isfinite(value)):
-            raise WeaklinkError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
+        if value is not None and not 0 < value < 1e12:
+            bound = "smaller" if value > 0 else "above 0"
+            raise WeaklinkError(f"--{name.replace('_', '-')} must be {bound}, not {value}.")
 
 
 @dataclass(frozen=True)

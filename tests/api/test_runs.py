@@ -37,9 +37,17 @@ def test_a_repeated_command_buys_nothing_and_says_so(cli, serve, write_items):
 
 def test_the_recorded_command_repeats_the_run(cli, serve, write_items):
     options = ("--limit", 3, "--system", "Be 'brief'", "--param", "top_p=0.5", "--seed", 4)
+    options += ("--name", "a", "--price", "1,2.5", "--allow-cut-off", "--max-turns", 3)
     first = cli("run", write_items(sums(9)), *on(serve(solve)), *options, "--json").json
     again = cli(*shlex.split(first["provenance"]["command"])[1:], "--json").json
     assert (again["run"], again["calls"]["answer"]) == (first["run"], 0)
+
+
+def test_a_key_among_the_parameters_is_sent_but_not_kept(cli, serve, write_items):
+    server, secret = serve(solve), "sk-made-up-for-this-test"
+    done = cli("run", write_items(sums(1)), *on(server), "--param", f"api_key={secret}", "--json")
+    assert server.calls[0].body["api_key"] == secret and secret not in done.out
+    assert secret.encode() not in Path(".weaklink/weaklink.sqlite").read_bytes()
 
 
 def test_a_higher_limit_extends_the_run(cli, serve, write_items):
@@ -172,6 +180,8 @@ def test_a_conversation_is_sent_as_given_under_the_system_prompt(cli, serve, wri
         (("items.jsonl", "--model", "vllm/m", "--capability", "Codng"), "Coding"),
         (("items.jsonl", "--model", "vllm/m", "--grader", "judge"), "--judge"),
         (("items.jsonl", "--model", "vllm/m", "--price", "3"), "2.5,10"),
+        (("items.jsonl", "--model", "vllm/m", "--param", "x=NaN"), "JSON"),
+        (("items.jsonl", "--model", "vllm/m", "--judge-price", "1,2"), "--judge MODEL"),
     ],
 )
 def test_bad_input_gets_a_short_error(cli, write_items, arguments, named):
@@ -187,8 +197,9 @@ def test_a_judge_with_no_key_is_refused_before_any_answer_is_bought(cli, serve, 
 
 
 def test_control_codes_do_not_reach_the_terminal(cli, serve, write_items):
-    server = serve(lambda call: error_reply(400, "no \x1b]0;owned\x07 [bold]way"))
-    done = cli("run", write_items(sums(1, source="\x1b[2J[/x]")), *on(server), status=1)
+    refusal = "no \x1b]0;owned\x07 [bold]way"
+    server = serve(lambda call: error_reply(400, refusal) if number_asked(call) else "1000")
+    done = cli("run", write_items(sums(2, source="\x1b[2J[/x]")), *on(server), status=1)
     assert not set("\x1b\x07") & set(done.out + done.err)
     assert "[/x]" in done.out and "[bold]way" in done.out
 

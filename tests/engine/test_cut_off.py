@@ -20,8 +20,10 @@ def test_reasoning_is_kept_but_not_graded(cli, serve, write_items):
 
 def test_reasoning_that_never_ends_is_no_answer(cli, serve, write_items):
     items = write_items([{"prompt": "Which?", "options": ["x", "y"], "target": "A"}])
-    summary = cli("run", items, *on(serve(lambda call: "<think>Answer: A")), "--json").json
+    server = serve(lambda call: "A" if limit(call) > 5000 else "<think>Answer: A")
+    summary = cli("run", items, *on(server), "--json").json
     assert (summary["score"], summary["cut_off"]) == (0, 1)
+    assert cli("run", items, *on(server), "--max-tokens", 9000, "--json").json["score"] == 100
 
 
 def test_one_starved_reply_is_graded_flagged_and_counted(cli, serve, write_items):

@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,37 @@ def test_a_dry_run_brackets_the_real_one_without_a_call(cli, serve, write_items)
 
     assert cli(*command, "--dry-run").json["calls"] == {"answer": 0, "judge": 0, "cached": 20}
     assert "no call was made" in cli(*command[:-1], "--dry-run").out
+
+
+def test_a_wrong_price_can_be_corrected(cli, model, write_items):
+    command = ("run", write_items(sums(5)), *on(model), "--json")
+    cli(*command, "--price", "0.001,0.002")
+    assert cli(*command, "--price", "1000,2000").json["cost_usd"] == pytest.approx(1)
+
+
+def test_a_budget_counts_calls_that_timed_out(cli, serve, write_items):
+    server = serve(lambda call: asyncio.sleep(60))
+    options = ("--budget", 0.5, "--timeout", 0.2, "--json")
+    stopped = cli("run", write_items(sums(1)), *on(server), *PRICED, *options, status=1)
+    assert len(server.calls) <= 2 and "timed out" in stopped.err
+
+
+def test_extra_choices_cannot_be_bought(cli, model, write_items):
+    assert "'n'" in cli("run", write_items(sums(1)), *on(model), "--param", "n=8", status=2).err
+
+
+def test_a_run_that_fresh_began_is_resumed_by_the_same_command(cli, model, write_items):
+    command = ("run", write_items(sums(20)), *on(model), *PRICED, "--fresh")
+    cli(*command, "--budget", 2, status=1)
+    cli(*command, "--budget", 9)
+    assert len(model.calls) == 20
+    cli(*command)
+    assert len(model.calls) == 40
+
+
+def test_a_small_run_between_does_not_take_a_stopped_run_s_place(cli, model, write_items):
+    command = ("run", write_items(sums(20)), *on(model), *PRICED, "--json")
+    first = cli(*command, "--budget", 2, status=1).json
+    assert cli(*command, "--limit", 3).json["run"] != first["run"]
+    again = cli(*command, "--budget", 2, status=1).json
+    assert (again["run"], again["calls"]["answer"]) == (first["run"], 0)

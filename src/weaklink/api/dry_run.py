@@ -1,18 +1,38 @@
 """`run --dry-run`: the calls, tokens and cost that a run would take."""
 
-from typing import Any
+import inspect
+import logging
+from collections.abc import Callable
+from typing import Any, ParamSpec
 
 from weaklink.analysis.summary import Forecast, Problem, Range
+from weaklink.api import running
 from weaklink.api.plan import Plan
 from weaklink.engine.attachments import Attachments
-from weaklink.engine.forecast import Forecaster, Needs
+from weaklink.engine.forecast import LEAST, MOST, Forecaster, Needs
 from weaklink.engine.session import Session
 from weaklink.records import Row, Run
 from weaklink.settings import Model, StrPath
 from weaklink.store import Store
 from weaklink.suites import Suite, load_suite
 
+log = logging.getLogger(__name__)
 
+Arguments = ParamSpec("Arguments")
+
+
+def _with_arguments_of(
+    original: Callable[Arguments, object],
+) -> Callable[[Callable[..., Forecast]], Callable[Arguments, Forecast]]:
+    def declare(function: Callable[..., Forecast]) -> Callable[Arguments, Forecast]:
+        signature = inspect.signature(original).replace(return_annotation=Forecast)
+        function.__signature__ = signature  # type: ignore[attr-defined]
+        return function
+
+    return declare
+
+
+@_with_arguments_of(running.run)
 def dry_run(
     suite: StrPath | Suite, model: str | Model, *, store: StrPath | None = None, **options: Any
 ) -> Forecast:
@@ -24,7 +44,6 @@ def dry_run(
         session = Session(opened, run.account, plan.budget)
         answerer, grader = work.steps(run, session)
         assert answerer
-        session.require_prices()
         files = Attachments(opened, run, plan.suite, work.access)
         forecaster = Forecaster(answerer, grader, files, work.access.max_turns)
         rows = _rows(plan, opened, earlier)
@@ -34,6 +53,10 @@ def dry_run(
     answers, verdicts = forecaster.answers, forecaster.verdicts
     usage = {"answer": _range(answers)} | ({"judge": _range(verdicts)} if verdicts else {})
     costs = [part.cost_usd for part in usage.values() if part.cost_usd]
+    is_known = len(costs) == len(usage)
+    cost = [sum(ends) for ends in zip(*costs, strict=True)] if is_known else None
+    if cost and plan.budget is not None and plan.budget < cost[LEAST]:
+        log.warning("The run would stop early: it costs more than --budget even at the low end.")
     return Forecast(
         suite=plan.suite.name,
         model=plan.model.name,
@@ -45,21 +68,18 @@ def dry_run(
             *(Problem("request_failed", n, why) for why, n in forecaster.failing.most_common()),
         ],
         calls={
-            "answer": answers.calls[0],
-            "judge": verdicts.calls[1] if verdicts else 0,
+            "answer": answers.calls[LEAST],
+            "judge": verdicts.calls[MOST] if verdicts else 0,
             "cached": answers.cached + (verdicts.cached if verdicts else 0),
         },
         usage=usage,
-        cost_usd=list(map(sum, zip(*costs, strict=True))) if len(costs) == len(usage) else None,
+        cost_usd=cost,
     )
 
 
 def _rows(plan: Plan, store: Store, earlier: Run | None) -> list[Row]:
     rows = store.rows(earlier, None, plan.suite.items) if earlier else []
-    if earlier and plan.asking.max_tokens > earlier.details["max_tokens"]:
-        for row in rows:
-            row.answer = None if row.answer and row.answer.cut_off else row.answer
-    rows += plan.rows()[len(rows) :]
+    rows = (rows + plan.rows()[len(rows) :])[: plan.total]
     while more := plan.next_rows(rows):  # as an average model would be asked
         rows += more
     return rows

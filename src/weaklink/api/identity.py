@@ -3,6 +3,7 @@
 import logging
 import re
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,8 @@ class Identity:
     suite: Suite
     model: str
     settings: Json  # a run with other settings is another run
-    limits: dict[str, int]  # a higher one extends the run
+    limit: int | None = None  # a higher one extends the run
+    max_tokens: int | None = None  # and so does this
     name: str | None
     fresh: bool
     allow_outside_files: bool
@@ -46,24 +48,41 @@ class Identity:
 
     def find(self, store: Store) -> Run | None:
         """The run to resume. A named one that differs is refused."""
-        if self.fresh:
-            return None
-        for run in reversed(store.runs()):
-            if run.name == self.name:
-                differences = self._differences(run)
-                if differences and not store.holds_nothing(run):
-                    raise WeaklinkError(
-                        f"Run {run.name!r} exists, and differs in: {', '.join(differences)}. "
-                        "Choose another --name, or add --fresh to start it anew."
-                    )
-                return None if differences else run
-            unnamed = self.name is None and run.details["default_name"] == self._default_name
-            if unnamed and not self._differences(run):
-                return run
-        return None
+        if self.name is None:
+            run = self._best_match(store)
+        else:
+            run = next((run for run in store.runs() if run.name == self.name), None)
+            if run and (differences := self._differences(store, run)):
+                if self.fresh or store.holds_nothing(run):
+                    return None
+                raise WeaklinkError(
+                    f"Run {run.name!r} exists, and differs in: {', '.join(differences)}. "
+                    "Choose another --name, or add --fresh to start it anew."
+                )
+        if run and self.fresh:
+            if not run.details["fresh"]:
+                return None
+            log.info("Resuming %s, which --fresh began and has not finished.", run.name)
+        return run
+
+    def _best_match(self, store: Store) -> Run | None:
+        """Of the runs since the last --fresh, the one with these very limits, or the largest."""
+        matches = [
+            run
+            for run in store.runs()
+            if run.details["default_name"] == self._default_name
+            and not self._differences(store, run)
+        ]
+
+        def merit(run: Run) -> tuple[bool, bool, int]:
+            limits = (run.details["limit"], run.details["max_tokens"])
+            is_current = run.details["salts"] == matches[-1].details["salts"]
+            return is_current, limits == (self.limit, self.max_tokens), limits[0] or 0
+
+        return max(matches, key=merit, default=None)
 
     def create(self, store: Store, details: Json) -> Run:
-        details = {**details, **self._details(), "salts": self.salts}
+        details = {**details, **self._details(), "salts": self.salts, "fresh": self.fresh}
         with store.transaction():
             runs = {run.name: run for run in store.runs()}
             name = self.name or _free_name(self._default_name, runs)
@@ -85,14 +104,14 @@ class Identity:
 
     def _details(self) -> Json:
         return {
-            **self.limits,
+            "limit": self.limit,
+            "max_tokens": self.max_tokens,
             "default_name": None if self.name else self._default_name,
-            "job": self.job,
             "items_hash": self._items_hash,
             "attachments": self._attachments,
         }
 
-    def _differences(self, run: Run) -> list[str]:
+    def _differences(self, store: Store, run: Run) -> list[str]:
         # A file that was missing and is now there is no difference: its rows had failed.
         files = run.details["attachments"]
         same_data = run.details["items_hash"] == self._items_hash and all(
@@ -106,12 +125,16 @@ class Identity:
                 for key in self.settings | run.settings
                 if run.settings.get(key) != self.settings.get(key)
             ),
-            *(
-                f"{key} (it was higher)"
-                for key, limit in self.limits.items()
-                if limit < run.details.get(key, 0)
-            ),
+            *self._lowered_limits(store, run),
         ]
+
+    def _lowered_limits(self, store: Store, run: Run) -> Iterator[str]:
+        """A limit may fall as far as the answers that the run holds allow."""
+        rows, max_tokens = store.extent(run)
+        if self.limit and self.limit * self.settings["repeats"] < rows:
+            yield "limit (it was higher)"
+        if self.max_tokens and self.max_tokens < max_tokens:
+            yield f"max_tokens (it was {max_tokens})"
 
     def _suite_hash(self, details: Json) -> str:
         files = details["attachments"]

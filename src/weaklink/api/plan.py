@@ -1,21 +1,22 @@
 """What `run` was asked to do, checked and worked out before anything is stored or sent."""
 
 import json
-import shlex
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from weaklink.api.command_line import command_line
 from weaklink.api.identity import Identity
 from weaklink.api.schemes import choose_scheme, model_settings, way_to
 from weaklink.api.work import Work
 from weaklink.engine.answering import Asking
+from weaklink.engine.budget import check_budget
 from weaklink.engine.judging import Scheme
 from weaklink.engine.tool_loop import uses_tools
 from weaklink.errors import WeaklinkError
 from weaklink.files.text import read_text
-from weaklink.models.keys import redact
 from weaklink.models.registry import open_adapter
 from weaklink.records import Item, Json, Row, digest
 from weaklink.settings import Access, Model, StrPath, require_positive
@@ -43,6 +44,7 @@ class Plan:
     judge_template: StrPath | None = None
     limit: int | None = None
     capability: str | Sequence[str] = ()
+    difficulty: str | Sequence[str] = ()
     repeats: int = 1
     system: str | None = None
     base_model: bool = False
@@ -56,14 +58,18 @@ class Plan:
 
     def __post_init__(self) -> None:
         require_positive(limit=self.limit, repeats=self.repeats)
-        if not self.suite.items:
-            raise WeaklinkError(f"{self.suite.name} holds no items.")
+        if not self._order:
+            which = " of that capability and difficulty" if self.groups else ""
+            raise WeaklinkError(f"{self.suite.name} holds no items{which}.")
+        check_budget(self.budget, self.model, "answer")
+        if self.scheme and self.scheme.judge:
+            check_budget(self.budget, self.scheme.judge, "judge")
         if self.adaptive and not self.limit:
             raise WeaklinkError("--adaptive needs --limit N, the number of questions to ask.")
-        if self.adaptive and (self.capability or self.repeats > 1 or self.answers_only):
+        if self.adaptive and (self.groups or self.repeats > 1 or self.answers_only):
             raise WeaklinkError(
                 "--adaptive picks each question from the grades so far, over the whole suite. "
-                "Leave out --capability, --repeats and --answers-only."
+                "Leave out --capability, --difficulty, --repeats and --answers-only."
             )
 
     def work(self, store: Store) -> Work:
@@ -77,13 +83,18 @@ class Plan:
         )
 
     @cached_property
-    def _capabilities(self) -> list[str]:
-        names = [self.capability] if isinstance(self.capability, str) else self.capability
-        return sampling.find_capabilities(self.suite.items, names) if names else []
+    def groups(self) -> dict[str, list[str]]:
+        """The groups that the run is confined to, as the suite spells them."""
+        wanted = {"capability": self.capability, "difficulty": self.difficulty}
+        return {
+            grouping: sampling.find_groups(self.suite.items, grouping, names)
+            for grouping, names in wanted.items()
+            if names
+        }
 
     @cached_property
     def _order(self) -> list[int]:
-        return sampling.select(self.suite.items, self._capabilities, self.seed)
+        return sampling.select(self.suite.items, self.capability, self.seed, self.difficulty)
 
     @cached_property
     def _items(self) -> list[Item]:
@@ -94,6 +105,10 @@ class Plan:
     def questions(self) -> int:
         there_are = len(self.bank.ids) if self.bank else len(self._order)
         return min(self.limit or there_are, there_are)
+
+    @property
+    def total(self) -> int:
+        return self.questions * self.repeats
 
     def rows(self) -> list[Row]:
         """All the run's rows, in the order of work. An adaptive run starts with none."""
@@ -173,7 +188,8 @@ class Plan:
             "temperature": asking.temperature,
             "system": asking.system,
             "base_model": self.base_model,
-            "capabilities": self._capabilities,
+            "capabilities": self.groups.get("capability", []),
+            "difficulties": self.groups.get("difficulty", []),
             "repeats": self.repeats,
             "seed": self.seed,
             "generator": self.suite.generator,
@@ -186,7 +202,8 @@ class Plan:
             suite=self.suite,
             model=self.model.name,
             settings=settings,
-            limits={"limit": self.questions, "max_tokens": asking.max_tokens},
+            limit=self.questions,
+            max_tokens=asking.max_tokens,
             name=self.name,
             fresh=self.fresh,
             allow_outside_files=access.allow_outside_files,
@@ -194,56 +211,10 @@ class Plan:
 
     @property
     def details(self) -> Json:
-        """What is needed to ask the same model again."""
-        return {"command": self._command(), **way_to(self.model)}
+        """What the run records beside its identity."""
+        return {"command": command_line(self), "mix": self._mix(), **way_to(self.model)}
 
-    def _command(self) -> str:
-        """The command that repeats this run."""
-        judge = self.scheme.judge if self.scheme else None
-        options = [
-            ("data", self.data),
-            ("model", self.model.name),
-            *_model_options(self.model),
-            ("judge", judge and judge.name),
-            *((f"judge-{flag}", value) for flag, value in (_model_options(judge) if judge else ())),
-            ("grader", None if self.grader == "auto" else self.grader),
-            *(("capability", name) for name in self._capabilities),
-            ("repeats", None if self.repeats == 1 else self.repeats),
-            ("seed", self.seed or None),
-            *(
-                (name.replace("_", "-"), getattr(self, name))
-                for name in (
-                    "name",
-                    "limit",
-                    "system",
-                    "base_model",
-                    "references",
-                    "judge_template",
-                )
-            ),
-            ("adaptive", self.adaptive),
-            ("answers-only", self.answers_only),
-            *(
-                (name.replace("_", "-"), value)
-                for name, value in vars(self.access or Access()).items()
-                if value != getattr(Access, name) and name != "search_url"
-            ),
-        ]
-        words = ["weaklink", "run", self.suite.name]
-        for flag, value in options:
-            if value is not None and value is not False:
-                words += [f"--{flag}"] if value is True else [f"--{flag}", str(value)]
-        return redact(shlex.join(words))
-
-
-def _model_options(model: Model) -> list[tuple[str, object]]:
-    return [
-        ("base-url", way_to(model)["base_url"]),
-        ("api", model.api),
-        ("key-env", model.key_env),
-        ("max-tokens", model.max_tokens),
-        ("temperature", model.temperature),
-        ("reasoning-effort", model.reasoning_effort),
-        ("context-tokens", model.context_tokens),
-        *(("param", f"{name}={json.dumps(value)}") for name, value in model.params.items()),
-    ]
+    def _mix(self) -> dict[str, int] | None:
+        """For a sample, the size of each group in all that it was drawn from."""
+        is_sample = not self.adaptive and self.questions < len(self._items)
+        return dict(Counter(item.stratum for item in self._items)) if is_sample else None

@@ -10,8 +10,8 @@ from weaklink.api.plan import Plan
 from weaklink.api.schemes import choose_scheme
 from weaklink.api.work import Work
 from weaklink.engine.attachments import Attachments
-from weaklink.engine.caller import set_reasoning_apart
 from weaklink.engine.loop import run_blocking
+from weaklink.engine.replies import set_reasoning_apart
 from weaklink.errors import RowFailed
 from weaklink.files.attachments import is_url
 from weaklink.records import Answer, Grade, Reply, Row, Run, digest
@@ -33,6 +33,7 @@ def run(
     judge_template: StrPath | None = None,
     limit: int | None = None,
     capability: str | Sequence[str] = (),
+    difficulty: str | Sequence[str] = (),
     repeats: int = 1,
     system: str | None = None,
     base_model: bool = False,
@@ -60,6 +61,7 @@ def run(
         judge_template=judge_template,
         limit=limit,
         capability=capability,
+        difficulty=difficulty,
         repeats=repeats,
         system=system,
         base_model=base_model,
@@ -77,22 +79,14 @@ def run(
             opened.files.put(plan.bank_bytes)
         with opened.transaction():
             if earlier := identity.find(opened):
-                if plan.asking.max_tokens > earlier.details["max_tokens"]:
-                    _reopen_cut_off(opened, earlier, plan)
                 stored = identity.extend(opened, earlier, details)
             else:
                 stored = identity.create(opened, details)
+            opened.trim_rows(stored, plan.total)
             opened.add_rows(stored, plan.rows()[opened.count_rows(stored) :])
-        total = plan.questions * repeats
         return run_blocking(
-            plan.work(opened).carry_out(stored, total=total, next_rows=plan.next_rows)
+            plan.work(opened).carry_out(stored, total=plan.total, next_rows=plan.next_rows)
         )
-
-
-def _reopen_cut_off(store: Store, run: Run, plan: Plan) -> None:
-    for row in store.rows(run, None, plan.suite.items):
-        if row.answer and row.answer.cut_off:
-            store.reopen(run, row)
 
 
 def grade(
@@ -124,8 +118,7 @@ def grade(
             access=access or Access(),
             budget=budget,
         )
-        with opened.turn_at(stored.details["job"]):
-            return run_blocking(work.carry_out(stored))
+        return run_blocking(work.carry_out(stored))
 
 
 def adopt(
@@ -164,7 +157,6 @@ def adopt(
         suite=suite,
         model=model,
         settings={"imported": digest(encode(answers).encode()), "generator": suite.generator},
-        limits={},
         name=name,
         fresh=fresh,
         allow_outside_files=access.allow_outside_files,

@@ -1,7 +1,8 @@
 """From the grading options that a user gives to a checked scheme, and the record of it."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 from weaklink.engine.judging import Scheme
 from weaklink.errors import WeaklinkError, unknown_name
@@ -10,12 +11,13 @@ from weaklink.grading.judge_prompts import check_template, prompts_hash
 from weaklink.grading.rules import RULES_VERSION
 from weaklink.models.base import Adapter
 from weaklink.models.endpoints import find_endpoint
-from weaklink.models.keys import redact
-from weaklink.models.registry import open_adapter
+from weaklink.models.keys import hide, redact
+from weaklink.models.registry import PROVIDERS, open_adapter, split_name
 from weaklink.records import Item, Json
 from weaklink.settings import Model, StrPath
 
 GRADERS = ("auto", "rules", "judge")
+_SECRET_NAME = re.compile(r"(key|secret|password|authorization|(access|auth|api).token)$", re.I)
 
 
 def choose_scheme(
@@ -64,8 +66,9 @@ def scheme_settings(scheme: Scheme) -> Json:
 
 def model_settings(model: Model, adapter: Adapter) -> Json:
     """What can change a model's replies, as it reads back from the store."""
+    _hide_secrets(model.params)
     try:
-        params = json.loads(redact(json.dumps(dict(model.params))))
+        params = json.loads(redact(json.dumps(dict(model.params), allow_nan=False)))
     except (TypeError, ValueError) as error:
         raise WeaklinkError(f"A model's parameters must be JSON values: {error}.") from None
     return {
@@ -77,10 +80,21 @@ def model_settings(model: Model, adapter: Adapter) -> Json:
     }
 
 
+def _hide_secrets(params: Mapping[str, object]) -> None:
+    """Some gateways take a key in the request's body."""
+    for name, value in params.items():
+        if isinstance(value, Mapping):
+            _hide_secrets(value)
+        elif isinstance(value, str) and _SECRET_NAME.search(str(name)):
+            hide(value)
+
+
 def way_to(model: Model) -> Json:
     """How to reach the model again, without a login or query that could hold a key."""
+    provider = PROVIDERS[split_name(model)[0]]
+    url = None if provider.in_process else find_endpoint(model).url
     return {
-        "base_url": find_endpoint(model).url if model.base_url else None,
+        "base_url": None if url == provider.default_url else url,
         "api": model.api,
         "key_env": model.key_env and redact(model.key_env),
     }

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from weaklink.analysis.summary import (
@@ -12,10 +12,11 @@ from weaklink.analysis.summary import (
     score_groups,
     score_rows,
 )
+from weaklink.api.caveats import warnings_about
 from weaklink.records import Json, Result, Row, Spending, total_cost
-from weaklink.render.numbers import counted
 from weaklink.settings import StrPath
 from weaklink.store import Store
+from weaklink.store.calls import LOST
 
 ROLES = ("answer", "judge")
 
@@ -70,7 +71,7 @@ def summarise(
         cost_usd=total_cost(usage.values()),
         usage=usage,
         groups=score_groups(rows),
-        warnings=list(_warnings(result)),
+        warnings=warnings_about(result, overall, lost_calls=spent.get(LOST, Spending()).calls),
         provenance=_provenance(store, result),
     )
     return _estimated(summary, store, result) if run.settings.get("adaptive") else summary
@@ -78,33 +79,6 @@ def summarise(
 
 def _attachment_was_cut(row: Row) -> bool:
     return any(record and record.attachment_kept is not None for record in (row.answer, row.grade))
-
-
-def _warnings(result: Result) -> Iterator[str]:
-    answers = [row.answer for row in result.rows if row.answer]
-    if starved := sum(answer.starved for answer in answers):
-        yield (
-            f"In {counted(starved, 'row')} the token limit ran out before the model had answered, "
-            "which lowers the score. Repeat the command with a higher --max-tokens."
-        )
-    for who, option, records in (
-        ("model's", "--context-tokens", answers),
-        ("judge's", "--judge-context-tokens", [row.grade for row in result.rows if row.grade]),
-    ):
-        if kept := [one.attachment_kept for one in records if one.attachment_kept is not None]:
-            yield (
-                f"In {counted(len(kept), 'row')} the attachment was cut to the {who} window "
-                f"({option}), at worst to {min(kept):.0%} of its length."
-            )
-    for who, holder in (("model", result.run), ("judge", result.grading)):
-        details = holder.details if holder else {}
-        if len(ids := details.get("model_ids", ())) > 1:
-            yield f"The {who}'s server reported more than one model id: {', '.join(ids)}."
-        if count := details.get("short_prompt_counts"):
-            yield (
-                f"In {counted(count, 'call')} the {who}'s server counted far fewer prompt tokens "
-                "than were sent: it may have cut the prompts."
-            )
 
 
 def _provenance(store: Store, result: Result) -> Json:

@@ -23,6 +23,8 @@ from weaklink.suites import Suite
 
 log = logging.getLogger(__name__)
 
+NextRows = Callable[[Sequence[Row]], list[Row]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Work:
@@ -34,42 +36,26 @@ class Work:
     budget: float | None
 
     async def carry_out(
-        self,
-        run: Run,
-        *,
-        total: int | None = None,
-        next_rows: Callable[[Sequence[Row]], list[Row]] = lambda rows: [],
+        self, run: Run, *, total: int | None = None, next_rows: NextRows = lambda rows: []
     ) -> Summary:
         """Work on the stored rows, then on what `next_rows` adds in rounds, up to `total`."""
-        store, earlier = self.store, self.store.gradings(run)
-        grading = self._use_grading(run, earlier)
-        rows = store.rows(run, grading, self.suite.items if self.suite else None)
-        stopped = None
-        try:
+        store = self.store
+        with store.turn_at(f"run-{run.id}"):
+            earlier = store.gradings(run)
             async with Session(store, run.account, self.budget) as session:
-                flow = Flow(store, run, *self.steps(run, session), grading)
-                answers_kept = {(row.item.key, row.repeat) for row in rows if row.answered}
+                grading = self._use_grading(run, earlier)
+                rows = store.rows(run, grading, self.suite.items if self.suite else None)
                 try:
-                    await self._work(flow, session, run, rows, total or len(rows), next_rows)
-                except Stopped as error:
-                    stopped = str(error)
-                finally:
-                    run, grading = self._record(flow, run, grading)
-        except WeaklinkError:
-            self._undo_false_start(run, grading, rows, earlier)
-            raise
-
-        model, judge = (step and step.caller for step in (flow.answerer, flow.grader))
-        calls = {
-            "answer": model.calls if model else 0,
-            "judge": judge.calls if judge else 0,
-            "cached": (model.cached + len(answers_kept) if model else 0)
-            + (judge.cached if judge else 0),
-        }
-        if model and not model.calls and not stopped and any(row.answered for row in rows):
-            log.info("No new answer was needed: all came from the store. --fresh asks again.")
-        rows.sort(key=lambda row: (row.position, row.repeat))
-        return summarise(store, Result(run, grading, rows), calls, stopped)
+                    flow = Flow(store, run, *self.steps(run, session), grading)
+                    summary = await self._work(flow, rows, total or len(rows), next_rows)
+                except BaseException as error:
+                    self._undo_false_start(run, grading, rows, earlier, error)
+                    raise
+            if summary.stopped:
+                self._undo_false_start(run, grading, rows, earlier, Stopped())
+            elif flow.run.details.get("fresh"):
+                store.update_run(flow.run, details=flow.run.details | {"fresh": False})
+            return summary
 
     def steps(self, run: Run, session: Session) -> tuple[Answerer | None, Grader | None]:
         tools = ToolLoop(self.store, self.access)
@@ -84,50 +70,62 @@ class Work:
             grader = Grader(scheme, judge, files, self.store.files, tools)
         return answerer, grader
 
-    async def _work(
-        self,
-        flow: Flow,
-        session: Session,
-        run: Run,
-        rows: list[Row],
-        total: int,
-        next_rows: Callable[[Sequence[Row]], list[Row]],
-    ) -> None:
+    async def _work(self, flow: Flow, rows: list[Row], total: int, next_rows: NextRows) -> Summary:
+        model, judge, stopped = flow.model, flow.judge, None
         done = sum(not flow.needs_work(row) for row in rows)
-        if flow.answerer and (total > len(rows) or any(map(flow.needs_answer, rows))):
-            flow.answerer.caller.adapter.check_ready()
-        if flow.grader and flow.grader.caller and done < total:
-            flow.grader.caller.adapter.check_ready()
-        session.start_budget()
-        with track("Answering" if flow.answerer else "Grading", total, done) as tally:
-            await flow.work(rows, tally)
-            while more := next_rows(rows):
-                self.store.add_rows(run, more)
-                rows += more
-                await flow.work(more, tally)
+        kept = [row for row in rows if model and not flow.needs_answer(row)]
+        for caller in filter(None, (model, judge)):
+            caller.price_earlier_calls()
+        # A finished run needs no key, and no server.
+        if model and len(kept) < total:
+            model.start()
+        if judge and done < total:
+            judge.start()
+        try:
+            with track("Answering" if model else "Grading", total, done) as tally:
+                await flow.work(rows, tally)
+                while more := next_rows(rows):
+                    self.store.add_rows(flow.run, more)
+                    rows += more
+                    await flow.work(more, tally)
+        except Stopped as error:
+            stopped = str(error)
+
+        if model and not model.calls and not stopped and any(row.answered for row in rows):
+            log.info("No new answer was needed: all came from the store. --fresh asks again.")
+        cached = sum(caller.cached for caller in (model, judge) if caller)
+        calls = {
+            "answer": model.calls if model else 0,
+            "judge": judge.calls if judge else 0,
+            "cached": cached + len({(row.item.key, row.repeat) for row in kept}),
+        }
+        in_suite_order = sorted(rows, key=lambda row: (row.position, row.repeat))
+        return summarise(self.store, Result(flow.run, flow.grading, in_suite_order), calls, stopped)
 
     def _use_grading(self, run: Run, earlier: list[Grading]) -> Grading | None:
         if (scheme := self.scheme) is None:
             return earlier[-1] if earlier and self.asking is None else None
-        judge = scheme.judge.name if scheme.judge else None
-        return self.store.use_grading(run, scheme.grader, judge, scheme_settings(scheme))
-
-    def _record(self, flow: Flow, run: Run, grading: Grading | None) -> tuple[Run, Grading | None]:
-        """Add what the servers said of themselves."""
-        if flow.answerer:
-            run = self.store.update_run(run, details=flow.answerer.caller.added_to(run.details))
-        if grading and flow.grader and (judge := flow.grader.caller):
-            reach = {**way_to(judge.model), "max_tokens": judge.model.max_tokens}
-            grading = self.store.update_grading(grading, judge.added_to(grading.details) | reach)
-        return run, grading
+        judge = scheme.judge
+        settings = scheme_settings(scheme)
+        grading = self.store.use_grading(
+            run, scheme.grader, judge.name if judge else None, settings
+        )
+        reach = {**way_to(judge), "max_tokens": judge.max_tokens} if judge else {}
+        return self.store.update_grading(grading, grading.details | reach)
 
     def _undo_false_start(
-        self, run: Run, grading: Grading | None, rows: list[Row], earlier: list[Grading]
+        self,
+        run: Run,
+        grading: Grading | None,
+        rows: list[Row],
+        earlier: list[Grading],
+        error: BaseException,
     ) -> None:
         """A mistyped key or address must not use up a name, or hide the last good grading."""
-        is_new = grading is not None and grading.id not in {one.id for one in earlier}
-        judged = any(row.grade and row.grade.graded_by == "judge" for row in rows)
-        if self.asking and self.store.holds_nothing(run):
+        is_mistake = isinstance(error, WeaklinkError) and not isinstance(error, Stopped)
+        if is_mistake and self.asking and self.store.holds_nothing(run):
             discard(self.store, run)
-        elif grading and is_new and grading.judge and not judged:
-            self.store.delete_grading(grading)
+        elif grading and grading.judge and (is_mistake or earlier):
+            is_new = grading.id not in {one.id for one in earlier}
+            if is_new and not any(row.grade and row.grade.graded_by == "judge" for row in rows):
+                self.store.delete_grading(grading)

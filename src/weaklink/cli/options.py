@@ -88,7 +88,8 @@ class ModelOptions:
 
 
 def _for_judge(metavar: str, option: str) -> Any:
-    return Option(metavar=metavar, help=f"The judge's {option}.")
+    least = 1 if metavar == "N" else None
+    return Option(metavar=metavar, min=least, help=f"The judge's {option}.")
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,9 @@ class JudgeOptions:
     def model(self, pace: PaceOptions, default: str | None = None) -> Model | None:
         name = self.judge or default
         if name is None:
-            if self.judge_base_url:
-                raise WeaklinkError("--judge-base-url needs --judge MODEL.")
+            for option, value in vars(self).items():
+                if option.startswith("judge_") and value is not None:
+                    raise WeaklinkError(f"--{option.replace('_', '-')} needs --judge MODEL.")
             return None
         return ModelOptions(
             base_url=self.judge_base_url,

@@ -47,6 +47,9 @@ class AskingOptions:
     capability: Annotated[
         list[str] | None, Option(metavar="NAME", help="Ask only this capability. Repeats.")
     ] = None
+    difficulty: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Ask only this difficulty. Repeats.")
+    ] = None
     repeats: Annotated[int, Option(metavar="N", help="Ask each item this many times.")] = 1
     system: Annotated[str | None, Option(metavar="TEXT|@FILE", help="A system prompt.")] = None
     base_model: Annotated[
@@ -68,7 +71,8 @@ class AskingOptions:
         system = self.system
         if system and system.startswith("@"):
             system = read_text(Path(system[1:])).strip()
-        return {**vars(self), "system": system, "capability": self.capability or ()}
+        groups = {"capability": self.capability or (), "difficulty": self.difficulty or ()}
+        return {**vars(self), **groups, "system": system}
 
 
 @command(app, "run")
@@ -211,9 +215,9 @@ def finish(summary: "Summary", common: Common) -> None:
     if summary.stopped:
         raise Stopped(summary.stopped)
     if not summary.complete:
-        log.info(
-            "Some rows are not done. Repeating the command that made the run tries them again."
-        )
+        is_imported = summary.provenance["settings"].get("imported")
+        retried = "failed verdicts" if is_imported else "them"
+        log.info("Some rows are not done. The same command, without --fresh, retries %s.", retried)
         raise typer.Exit(INCOMPLETE)
 
 

@@ -35,6 +35,13 @@ class Answerer:
         self.caller = caller
         self._asking, self._files, self._tools = asking, files, tools
 
+    def should_ask(self, row: Row) -> bool:
+        """It has no answer, or one that a lower token limit cut off."""
+        if row.answer is None or row.answer.problem:
+            return True
+        limit = self._asking.max_tokens
+        return row.answer.cut_off and (row.answer.max_tokens or limit) < limit
+
     async def answer(self, row: Row) -> Answer:
         try:
             return await self._answer(row)
@@ -120,4 +127,12 @@ class Answerer:
             text, moved_on = few_shot.first_answer(reply.text)
             reply = replace(reply, text=text, stop="end" if moved_on else reply.stop)
         reasoned = bool(reply.reasoning or (reply.usage and reply.usage.reasoning))
-        return Answer(reply.text, reply.reasoning, reply.stop, steps, shown.kept, reasoned=reasoned)
+        return Answer(
+            reply.text,
+            reply.reasoning,
+            reply.stop,
+            steps,
+            attachment_kept=shown.kept,
+            max_tokens=self._asking.max_tokens,
+            reasoned=reasoned,
+        )

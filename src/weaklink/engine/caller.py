@@ -9,11 +9,10 @@ from weaklink.engine import tokens
 from weaklink.engine.budget import Budget
 from weaklink.engine.sender import Sender
 from weaklink.engine.watch import Watch
-from weaklink.errors import RowFailed, RowSkipped, Stopped
-from weaklink.grading.thinking import split_thinking
+from weaklink.errors import RowFailed, RowSkipped, Stopped, WeaklinkError, some_of
 from weaklink.models.base import Adapter
 from weaklink.models.prices import find_price
-from weaklink.records import Json, Message, Reply, Request, digest
+from weaklink.records import Message, Reply, Request, digest
 from weaklink.settings import Model
 from weaklink.store.calls import Calls, Payer
 
@@ -39,11 +38,28 @@ class Caller:
         # More rows than slots are kept going, so that a slot freed by a waiting call is filled.
         self.width = self._sender.concurrency * (1 if adapter.in_process else 3)
         self.stop = self._sender.stop
-        self._ledger, self._salt = ledger, salt
+        self._ledger, self._budget, self._salt = ledger, budget, salt
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._used: set[str] = set()
         self._failed: dict[str, RowFailed | RowSkipped] = {}
         self._forgotten: dict[str, Reply] = {}
+
+    def start(self) -> None:
+        """Before the first call: check the key, and count what earlier commands spent."""
+        self.adapter.check_ready()
+        charged = self._ledger.charged(self.payer.account)
+        unknown = [model for model, amount in charged.items() if amount is None]
+        if unknown and self._budget.limit is not None:
+            raise WeaklinkError(
+                f"--budget cannot be kept: the cost of earlier calls to {some_of(unknown)} is "
+                "unknown. Repeat their command with the price, or leave out --budget."
+            )
+        self._budget.spent = sum(amount or 0 for amount in charged.values())
+
+    def price_earlier_calls(self) -> None:
+        """Those that had no price; and all of them at the user's, which may be a correction."""
+        if self.price:
+            self._ledger.set_costs(self.payer, self.price.cost, every=self.model.price is not None)
 
     def request(
         self,
@@ -71,9 +87,7 @@ class Caller:
             reply = await self._call_once(request, variant)
             self.watch.saw(reply)
             if reply.stop != "paused":
-                return set_reasoning_apart(
-                    replace(reply, text=text + reply.text) if text else reply
-                )
+                return replace(reply, text=text + reply.text) if text else reply
             text += reply.text
             so_far = Message("assistant", reply.text, echo=reply.echo)
             request = replace(request, messages=(*request.messages, so_far))
@@ -126,11 +140,6 @@ class Caller:
             self.stop(error)
             raise
 
-    def added_to(self, details: Json) -> Json:
-        """A run's or a grading's details, with what this command saw of the server added."""
-        dropped = sorted(self.adapter.dropped.union(details.get("dropped", ())))
-        return {**self.watch.added_to(details), "dropped": dropped}
-
     def count_tokens(self, text: str) -> int:
         return self.adapter.count_tokens(text) or tokens.estimate(text)
 
@@ -151,14 +160,3 @@ class Caller:
         sampling = (request.temperature, request.seed, request.stop, request.reasoning_effort)
         mode = (request.web_search, request.completion, dict(request.params))
         return digest((self.adapter.identity, self._salt, variant, messages, tools, sampling, mode))
-
-
-def set_reasoning_apart(reply: Reply) -> Reply:
-    """Move reasoning that came inside the text to its own field."""
-    reasoning, answer = split_thinking(reply.text)
-    if answer == reply.text:
-        return reply
-    # Some servers report a normal end although the reasoning never closed.
-    never_closed = not answer.strip() and reply.stop == "end" and "</" not in reply.text[-40:]
-    stop = "length" if never_closed and reasoning else reply.stop
-    return replace(reply, text=answer, reasoning=reply.reasoning or reasoning, stop=stop)

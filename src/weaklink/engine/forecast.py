@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from weaklink.engine import tokens
 from weaklink.engine.answering import Answerer
 from weaklink.engine.attachments import Attachments, promises_image
-from weaklink.engine.caller import Caller, set_reasoning_apart
+from weaklink.engine.caller import Caller
 from weaklink.engine.judging import Grader
 from weaklink.engine.sender import SEARCH_ALLOWANCE
 from weaklink.engine.tool_loop import LAST_CHANCES, uses_search, uses_tools
 from weaklink.errors import RowFailed, RowSkipped
 from weaklink.records import Answer, Item, Request, Row, Usage
 
+LEAST, MOST = 0, 1  # places in a range
 TOOL_RESULT_TOKENS = 4000  # allowed for each round of tool results
 
 
@@ -28,7 +29,7 @@ class Needs:
     cost_usd: list[float] = field(default_factory=lambda: [0.0, 0.0])
 
     def add(self, end: int, usage: Usage) -> None:
-        """Count one call at the low end (0) or the high end (1)."""
+        """Count one call towards the LEAST or the MOST."""
         self.calls[end] += 1
         self.input_tokens[end] += usage.input
         self.output_tokens[end] += usage.output
@@ -62,9 +63,9 @@ class Forecaster:
     def _add_answer(self, row: Row, request: Request, attachment: bytes | None) -> Answer | None:
         """Count what the answer takes, and return it if it is already known."""
         caller, item = self.answers.caller, row.item
-        answer = row.answer if row.answered else None
+        answer = None if self._answerer.should_ask(row) else row.answer
         if answer is None and (reply := caller.stored_reply(request, row.repeat)):
-            answer = Answer(set_reasoning_apart(reply).text)
+            answer = Answer(reply.text)
         if not self._is_new(caller.key(request, row.repeat), item):
             return answer
         if answer:
@@ -72,14 +73,14 @@ class Forecaster:
             return answer
 
         fewest, most = self._input_range(request, item, attachment, caller)
-        self.answers.add(0, Usage(fewest, 1))
+        self.answers.add(LEAST, Usage(fewest, 1))
         if uses_search(item) and caller.adapter.accepts.web_search:
             most, searches = most + SEARCH_ALLOWANCE.input, SEARCH_ALLOWANCE.searches
-            self.answers.add(1, Usage(most, request.max_tokens, searches=searches))
+            self.answers.add(MOST, Usage(most, request.max_tokens, searches=searches))
             return None
         for turn in range(self._max_turns + LAST_CHANCES if uses_tools(item) else 1):
             so_far = turn * (request.max_tokens + TOOL_RESULT_TOKENS)
-            self.answers.add(1, Usage(min(most + so_far, caller.window), request.max_tokens))
+            self.answers.add(MOST, Usage(min(most + so_far, caller.window), request.max_tokens))
         return None
 
     def _add_verdict(
@@ -98,8 +99,8 @@ class Forecaster:
             return
         fewest, most = self._input_range(request, item, attachment, needs.caller)
         if answer or grader.always_judges(item):
-            needs.add(0, Usage(fewest, 1))
-        needs.add(1, Usage(most + (0 if answer else answer_tokens), request.max_tokens))
+            needs.add(LEAST, Usage(fewest, 1))
+        needs.add(MOST, Usage(most + (0 if answer else answer_tokens), request.max_tokens))
 
     def _is_new(self, key: str, item: Item) -> bool:
         # Without its attachment, a request may look like another item's.

@@ -11,7 +11,7 @@ from weaklink.engine import attachments
 from weaklink.engine.attachments import Attachments, Shown
 from weaklink.engine.caller import Caller
 from weaklink.engine.tool_loop import ToolLoop, uses_python
-from weaklink.errors import RowFailed, RowSkipped
+from weaklink.errors import RowFailed, RowSkipped, Stopped
 from weaklink.grading import checks
 from weaklink.grading.judge_prompts import judge_message
 from weaklink.grading.rules import grade_by_rule
@@ -25,6 +25,7 @@ from weaklink.tools.sandbox import NO_SANDBOX
 log = logging.getLogger(__name__)
 
 VERDICT_TRIES = 5
+MANY_UNREADABLE = 20
 JUDGE_SEED = 42  # with temperature 0, as in CrossEval
 MAX_TOKENS = {"rated": 4096, "known answer": 1536}
 DATA_PREVIEW_TOKENS = 4000  # of a data file: the model read it through code, not as a whole
@@ -55,7 +56,10 @@ class Grader:
     ) -> None:
         self.caller = caller
         self._scheme, self._files, self._made, self._tools = scheme, files, made, tools
+        self.mixes_rules_and_judge = scheme.grader == "auto"
         self._has_missed_plots = False
+        self._verdicts = self._unreadable = 0
+        self._last_unreadable = ""
 
     async def grade(self, row: Row) -> Grade:
         assert row.answer
@@ -69,6 +73,13 @@ class Grader:
                 "rule" if row.item.check else "judge",
                 str(error),
                 problem="skipped" if isinstance(error, RowSkipped) else "judge_failed",
+            )
+
+    def stop_if_unreadable(self) -> None:
+        if self._unreadable >= max(MANY_UNREADABLE, self._verdicts):
+            raise Stopped(
+                f"The judge gave no readable verdict on {self._unreadable} rows, and each costs "
+                f"{VERDICT_TRIES} calls. Use another judge. It last said: {self._last_unreadable}"
             )
 
     def always_judges(self, item: Item) -> bool:
@@ -165,12 +176,14 @@ class Grader:
             if reply.stop == "length":  # any score in it may be a draft
                 raise RowFailed("The judge's reply was cut off. Raise --judge-max-tokens.")
             if grade := read_verdict(item, reply.text, answer.text):
+                self._verdicts += 1
                 return replace(grade, attachment_kept=shown.kept)
         for attempt in range(VERDICT_TRIES):
             judge.forget(replace(request, seed=JUDGE_SEED + attempt), attempt)
+        self._unreadable, self._last_unreadable = self._unreadable + 1, reply.text[-300:]
         raise RowFailed(
             f"The judge gave no readable verdict in {VERDICT_TRIES} tries. Repeat the command, or "
-            f"use another judge.\nIts last reply ended: {reply.text[-300:]}"
+            f"use another judge.\nIts last reply ended: {self._last_unreadable}"
         )
 
     async def _run_tests(self, item: Item, answer: Answer) -> Grade:

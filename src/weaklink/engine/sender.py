@@ -2,10 +2,12 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from weaklink.engine import tokens
 from weaklink.engine.budget import Budget
 from weaklink.engine.pace import MinuteCap, Slots
+from weaklink.engine.replies import set_reasoning_apart
 from weaklink.engine.retry import RetryPolicy, Tries
 from weaklink.errors import WeaklinkError
 from weaklink.models.base import Adapter, Fault
@@ -86,10 +88,17 @@ class Sender:
         await self._budget.reserve(reserved)
         try:
             self._raise_if_stopped()
-            reply = await self._generate(request)
+            async with asyncio.timeout(self._timeout):
+                reply = set_reasoning_apart(await self._adapter.generate(request))
+            if self._adapter.dropped:
+                reply = replace(reply, dropped=tuple(sorted(self._adapter.dropped)))
             cost = self._price.cost(reply.usage) if self._price and reply.usage else None
             charge = ceiling if cost is None else cost
             self._ledger.add(key, request.max_tokens, reply, self._payer, cost=cost, charge=charge)
+        except TimeoutError:
+            charge = ceiling
+            self._ledger.add_lost(self._payer, ceiling or 0)
+            raise Fault("transient", f"no reply within --timeout {self._timeout} s") from None
         finally:
             self._budget.settle(reserved, charge or 0)
         self._worst_surprise = max(self._worst_surprise, (charge or 0) - (ceiling or 0))
@@ -98,13 +107,6 @@ class Sender:
         self._slots.record(rate_limited=False)
         self._policy.succeeded()
         return reply
-
-    async def _generate(self, request: Request) -> Reply:
-        try:
-            async with asyncio.timeout(self._timeout):
-                return await self._adapter.generate(request)
-        except TimeoutError:
-            raise Fault("transient", f"no reply within --timeout {self._timeout} s") from None
 
     def _ceiling(self, request: Request) -> float | None:
         """The most that this call can cost."""
@@ -120,11 +122,14 @@ class Sender:
         if not (self._requests or self._tokens):
             return None
         prompt = sum(tokens.estimate(message.text) for message in request.messages)
-        wanted = [(self._requests, 1), (self._tokens, prompt + request.max_tokens)]
+        expected = prompt + request.max_tokens
+        wanted = [(self._requests, 1), (self._tokens, expected)]
         async with self._in_line:
             while wait := max(cap.wait_for(amount) for cap, amount in wanted if cap):
                 await self._pause(min(wait, 0.05))  # a reply may shorten the wait
-            return [cap.take(amount) if cap else None for cap, amount in wanted][1]
+            if self._requests:
+                self._requests.take(1)
+            return self._tokens.take(expected) if self._tokens else None
 
     async def _pause(self, seconds: float) -> None:
         with suppress(TimeoutError):

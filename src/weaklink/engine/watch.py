@@ -19,11 +19,13 @@ class Watch:
         self._who, self._role = who, role
         self._prefix = "--judge-" if role == "judge" else "--"
         self._model_ids: set[str] = set()
+        self._dropped: set[str] = set()
         self._short_counts = 0
         self._questions: set[Hashable] = set()
         self._starved: set[Hashable] = set()
 
     def saw(self, reply: Reply) -> None:
+        self._dropped.update(reply.dropped)
         if reply.model_id:
             self._model_ids.add(reply.model_id)
 
@@ -57,9 +59,16 @@ class Watch:
                 f"{self._prefix}max-tokens: replies that finished are kept.{or_accept}"
             )
 
+    @property
+    def news(self) -> int:
+        """Grows whenever `added_to` has more to add."""
+        return len(self._model_ids) + len(self._dropped) + self._short_counts
+
     def added_to(self, details: Json) -> Json:
+        """A run's or a grading's details from before this command, with what it saw added."""
         return {
             **details,
             "model_ids": sorted(self._model_ids.union(details.get("model_ids", ()))),
+            "dropped": sorted(self._dropped.union(details.get("dropped", ()))),
             "short_prompt_counts": details.get("short_prompt_counts", 0) + self._short_counts,
         }

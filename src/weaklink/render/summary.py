@@ -1,5 +1,6 @@
 """Runs as people read them in a terminal."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 
 from weaklink.analysis.summary import GroupScore, Problem, Summary, is_cross
@@ -43,6 +44,8 @@ def print_summary(summary: Summary, groupings: Sequence[str] = USUAL_GROUPINGS) 
 
 
 def headline(summary: Summary) -> str:
+    if summary.grader is None:
+        return "No score yet: the answers are stored, and have not been graded."
     if summary.score is None:
         return "No score: no row is graded."
     label = "Estimated score on the whole suite" if summary.estimated else "Score"
@@ -53,7 +56,7 @@ def headline(summary: Summary) -> str:
 def how_graded(summary: Summary) -> str:
     match summary.grader:
         case None:
-            return "Not graded. Use `weaklink grade`."
+            return f"To grade them: weaklink grade {shlex.quote(summary.run)} --judge MODEL"
         case "recorded":
             return f"Grades are as recorded{f' from {summary.judge}' if summary.judge else ''}."
         case "auto" | "judge" if "rule" not in summary.graded_by:
@@ -100,7 +103,6 @@ def print_runs(summaries: Sequence[Summary]) -> None:
     rows = [
         [
             one.run,
-            one.suite,
             one.judge or one.grader or UNKNOWN,
             f"{one.outcomes['graded']:,}/{one.rows:,}",
             number(one.score) + " partial" * one.partial + " estimate" * one.estimated,
@@ -109,8 +111,8 @@ def print_runs(summaries: Sequence[Summary]) -> None:
         ]
         for one in summaries
     ]
-    header = ["Run", "Suite", "Graded by", "Graded", "Score", "95% interval", "Cost"]
-    print_table(header, rows, left=(0, 1, 2))
+    header = ["Run", "Graded by", "Graded", "Score", "95% interval", "Cost"]
+    print_table(header, rows, left=(0, 1))
 
 
 def _print_capabilities(summary: Summary) -> None:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Literal
+
+LONGEST_WHOLE_NAME = 48
 
 # C0 and C1 control codes other than tab and newline, direction overrides, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,11 +15,13 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "", *, style: str | None = None) -> None:
-    """Print a paragraph. Lines are left for the terminal to wrap, so commands can be copied."""
+    """Print a paragraph. A command is left for the terminal to wrap, so that it can be copied."""
     from rich.console import Console
     from rich.text import Text
 
-    Console().print(Text(printable(text), style=style or ""), soft_wrap=True)
+    console = Console()
+    as_one_line = not console.is_terminal or "weaklink " in text.replace("`weaklink ", "")
+    console.print(Text(printable(text), style=style or ""), soft_wrap=as_one_line)
 
 
 def print_table(
@@ -28,10 +33,13 @@ def print_table(
     from rich.table import Table
     from rich.text import Text
 
+    rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, name in enumerate(header):
-        justify = "left" if column in left else "right"
-        table.add_column(Text(printable(name)), justify=justify, overflow="fold")  # type: ignore[arg-type]
+        justify: Literal["left", "right"] = "left" if column in left else "right"
+        # The first column names the row, and a name that is broken cannot be copied.
+        whole = column == 0 and all(len(row[0]) <= LONGEST_WHOLE_NAME for row in rows)
+        table.add_column(Text(printable(name)), justify=justify, overflow="fold", no_wrap=whole)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()

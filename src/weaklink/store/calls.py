@@ -7,6 +7,8 @@ from weaklink.records import Reply, Spending, Usage
 from weaklink.store.codec import decode_reply, encode
 from weaklink.store.database import Database
 
+LOST = "lost"  # the role that calls with no reply are booked under
+
 
 @dataclass(frozen=True, slots=True)
 class Payer:
@@ -31,7 +33,7 @@ class Calls:
 
     def add(
         self,
-        key: str,
+        key: str | None,
         max_tokens: int,
         reply: Reply,
         payer: Payer,
@@ -48,13 +50,18 @@ class Calls:
         """Stop serving these replies. Their cost stays on the ledger."""
         self._db.query("UPDATE calls SET key = NULL WHERE key = ?", key)
 
-    def fill_in_costs(self, payer: Payer, cost_of: Callable[[Usage], float]) -> None:
-        """Price the calls that were made before the price was known."""
+    def add_lost(self, payer: Payer, charge: float) -> None:
+        """A call whose reply never came. It may be billed, so a budget counts it."""
+        lost = Payer(payer.account, LOST, payer.model)
+        self.add(None, 0, Reply("", usage=Usage()), lost, cost=0, charge=charge)
+
+    def set_costs(self, payer: Payer, cost_of: Callable[[Usage], float], *, every: bool) -> None:
+        """Price the calls that have no price, or `every` one."""
         with self._db.transaction():
             for call, text in self._db.query(
                 "SELECT id, reply FROM calls "
-                "WHERE account = ? AND role = ? AND model = ? AND charge_usd IS NULL",
-                *(payer.account, payer.role, payer.model),
+                "WHERE account = ? AND role = ? AND model = ? AND (? OR charge_usd IS NULL)",
+                *(payer.account, payer.role, payer.model, every),
             ):
                 if usage := decode_reply(text).usage:
                     sql = "UPDATE calls SET cost_usd = ?1, charge_usd = ?1 WHERE id = ?2"

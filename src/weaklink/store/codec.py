@@ -52,6 +52,7 @@ def decode_item(text: str) -> Item:
 def decode_reply(text: str) -> Reply:
     data = json.loads(text)
     data["tool_calls"] = tuple(ToolCall(**call) for call in data.get("tool_calls", ()))
+    data["dropped"] = tuple(data.get("dropped", ()))
     data["usage"] = Usage(**data["usage"]) if "usage" in data else None
     return Reply(**data)
 

@@ -99,11 +99,8 @@ class Store:
 
     def holds_nothing(self, run: Run) -> bool:
         """True when the run has bought no reply and has no answer."""
-        return not self._db.query(
-            "SELECT 1 FROM calls WHERE account = ? UNION ALL SELECT 1 FROM rows WHERE run = ? "
-            "AND answer IS NOT NULL AND json_extract(answer, '$.problem') IS NULL LIMIT 1",
-            *(run.account, run.id),
-        )
+        bought = self._db.query("SELECT 1 FROM calls WHERE account = ? LIMIT 1", run.account)
+        return not bought and not self.extent(run)[0]
 
     def delete_run(self, run: Run) -> None:
         self._db.query("DELETE FROM runs WHERE id = ?", run.id)
@@ -116,6 +113,19 @@ class Store:
                 answer = row.answer and encode(row.answer)
                 values = (run.id, row.number, row.position, row.repeat, self._item_id(row.item))
                 self._db.query("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", *values, answer)
+
+    def trim_rows(self, run: Run, count: int) -> None:
+        """Keep the first `count`. The others must have no answer."""
+        self._db.query("DELETE FROM rows WHERE run = ? AND number >= ?", run.id, count)
+
+    def extent(self, run: Run) -> tuple[int, int]:
+        """How many rows it takes to hold all its answers, and the highest token limit of any."""
+        rows, max_tokens = self._db.query(
+            "SELECT max(number) + 1, max(json_extract(answer, '$.max_tokens')) FROM rows "
+            "WHERE run = ? AND answer IS NOT NULL AND json_extract(answer, '$.problem') IS NULL",
+            run.id,
+        )[0]
+        return rows or 0, max_tokens or 0
 
     def count_rows(self, run: Run) -> int:
         return int(self._db.query("SELECT count(*) FROM rows WHERE run = ?", run.id)[0][0])
@@ -227,8 +237,8 @@ class Store:
 
 
 def _attachment_key(run: Run, reference: str) -> str:
-    # A URL names the same file in every run. A relative path does not.
-    scope = "" if "://" in reference else run.id
+    # A URL names the same file in every run, until --fresh. A relative path does not.
+    scope = run.details["salts"]["judge"] if "://" in reference else run.id
     return f"attachment:{digest([scope, reference])}"
 
 

@@ -3,38 +3,45 @@
 import heapq
 import random
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from weaklink.errors import unknown_name
 from weaklink.records import Item
 
-# One turn in this many goes to the largest group not yet seen, until all have been. Covering them
-# faster would let the tiny groups sway a small sample's score.
-COVERING_TURN = 5
+# One turn in five may go early to the largest group not yet seen. As that tilts a sample towards
+# the small groups, at most two rows and one in 25 are ever ahead of their turn.
+COVERING_TURN, EARLY_ROWS, EARLY_SHARE = 5, 2, 1 / 25
 
+Names = str | Sequence[str]
 Unit = list[int]  # positions of items that are asked together
 
 
-def select(items: Sequence[Item], capabilities: Sequence[str], seed: int) -> list[int]:
-    """The order of work over the items of these capabilities, or over all with none named."""
-    if not capabilities:
-        return work_order(items, seed)
-    names = set(find_capabilities(items, capabilities))
-    positions = [at for at, item in enumerate(items) if item.capability in names]
+def select(
+    items: Sequence[Item], capability: Names, seed: int, difficulty: Names = ()
+) -> list[int]:
+    """The order of work over the items of these capabilities and difficulties, or over all."""
+    wanted = {"capability": capability, "difficulty": difficulty}
+    groups = {key: find_groups(items, key, names) for key, names in wanted.items() if names}
+    positions = [
+        at
+        for at, item in enumerate(items)
+        if all(item.group(grouping) in names for grouping, names in groups.items())
+    ]
     return [positions[at] for at in work_order([items[at] for at in positions], seed)]
 
 
-def find_capabilities(items: Sequence[Item], wanted: Iterable[str]) -> list[str]:
+def find_groups(items: Sequence[Item], grouping: str, wanted: Names) -> list[str]:
     """The suite's own spellings of these names, sorted."""
 
     def plain(name: str) -> str:
         return "".join(name.casefold().split())
 
-    known = {plain(item.capability): item.capability for item in items if item.capability}
-    for name in wanted:
+    names = [wanted] if isinstance(wanted, str) else wanted
+    known = {plain(name): name for item in items if (name := item.group(grouping))}
+    for name in names:
         if plain(name) not in known:
-            raise unknown_name("capability", name, known.values())
-    return sorted({known[plain(name)] for name in wanted})
+            raise unknown_name(grouping, name, known.values())
+    return sorted({known[plain(name)] for name in names})
 
 
 def work_order(items: Sequence[Item], seed: int) -> list[int]:
@@ -44,7 +51,7 @@ def work_order(items: Sequence[Item], seed: int) -> list[int]:
     units = sorted(_units(items), key=lambda _: generator.random())
     groups: dict[object, dict[object, list[Unit]]] = defaultdict(lambda: defaultdict(list))
     for unit in units:
-        names = frozenset((items[at].capability, items[at].source) for at in unit)
+        names = frozenset(items[at].stratum for at in unit)
         groups[names][items[unit[0]].difficulty].append(unit)
     by_difficulty = [_interleave(list(group.values()), generator) for group in groups.values()]
     return [at for unit in _interleave(by_difficulty, generator, cover=True) for at in unit]
@@ -63,7 +70,9 @@ def _interleave(
     while due:
         while unseen and len(waiting[unseen[-1]]) < len(groups[unseen[-1]]):
             unseen.pop()
-        if unseen and (len(merged) + 1) % COVERING_TURN == 0:
+        turn = len(merged) + 1
+        may_go_early = len(taken_early) + 1 <= EARLY_ROWS + turn * EARLY_SHARE
+        if unseen and may_go_early and turn % COVERING_TURN == 0:
             taken_early.add(unseen[-1])
             merged.append(waiting[unseen.pop()].popleft())
             continue
