@@ -88,8 +88,13 @@ def same_data(first: Result, second: Result) -> bool:
     files, other_files = (result.run.details.get("attachments", {}) for result in (first, second))
     if any(other_files.get(name, content) != content for name, content in files.items()):
         return False
-    distinct = {len({row.item.key for row in result.rows}) for result in (first, second)}
-    return distinct == {len(match_rows(first.rows, second.rows))}
+    sizes = {_size(result) for result in (first, second)}
+    return sizes == {(len(match_rows(first.rows, second.rows)), _size(first)[1])}
+
+
+def _size(result: Result) -> tuple[int, int]:
+    """Its distinct items, and its items with their copies."""
+    return len({row.item.key for row in result.rows}), len({row.position for row in result.rows})
 
 
 def _comparable(first: Result, second: Result) -> bool:

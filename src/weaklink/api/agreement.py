@@ -13,6 +13,7 @@ from weaklink.files.cells import name_key
 from weaklink.files.tables import Table, read_table
 from weaklink.files.writing import check_writable, table_format, write_table
 from weaklink.records import Answer, Item, Json, Row
+from weaklink.render.charts.drawing import check_plot, write_plot
 from weaklink.settings import Access, Model, StrPath, require_positive
 from weaklink.store import Store
 from weaklink.suites.base import Suite
@@ -45,6 +46,7 @@ def agreement(
     budget: float | None = None,
     access: Access | None = None,
     out: StrPath | None = None,
+    plot: StrPath | None = None,
     seed: int = 0,
     store: StrPath | None = None,
 ) -> Agreement:
@@ -52,14 +54,16 @@ def agreement(
 
     With no `judge`, `source` is a file that holds both. With one, it is a suite: each reference is
     judged with the others as its references, and `out` gets the ratings as such a file.
+    `plot` is an SVG or PNG file for a chart of the judge against the humans.
     """
+    check_plot(plot)
     if judge is None:
         if limit is not None or capability or out or references is not None or judge_template:
             raise WeaklinkError(
                 "--limit, --capability, --references, --judge-template and --out apply when a "
                 "judge is run over a suite. Add --judge MODEL, or leave them out."
             )
-        return measure_agreement(_read_ratings(source))
+        return _measure(_read_ratings(source), plot)
     require_positive(limit=limit)
     if out:
         table_format(out)
@@ -88,13 +92,22 @@ def agreement(
     if out:
         write_table(out, _correlation_rows(responses))
     return replace(
-        measure_agreement(responses),
+        _measure(responses, plot),
         judge=summary.judge,
         run=summary.run,
         calls=summary.calls["judge"],
         cost_usd=summary.cost_usd,
         complete=summary.complete,
     )
+
+
+def _measure(responses: Sequence[Rated], plot: StrPath | None) -> Agreement:
+    found = measure_agreement(responses)
+    if plot is not None:
+        from weaklink.render.charts.scatters import agreement_chart
+
+        write_plot(agreement_chart(found), plot)
+    return found
 
 
 def _trials(suite: Suite, limit: int | None, capability: Sequence[str], seed: int) -> list[Trial]:

@@ -22,6 +22,7 @@ from weaklink.api.summary import summarise
 from weaklink.errors import WeaklinkError, some_of, unknown_name
 from weaklink.files.cells import name_key
 from weaklink.records import Result
+from weaklink.render.charts.drawing import check_plot, write_plot
 from weaklink.settings import StrPath
 from weaklink.store import Store
 
@@ -43,13 +44,15 @@ def correlate(
     against: str,
     run: Sequence[str] = (),
     predict: Mapping[str, float] | Sequence[tuple[str, float]] = (),
+    plot: StrPath | None = None,
     store: StrPath | None = None,
 ) -> Correlation:
     """Correlate each numeric column of a table, which has a row for each model, with `against`.
 
     Each `run` is a stored run's name, or `RUN=MODEL` to choose its row. `predict` maps columns to
-    scores, to be read off their fitted lines.
+    scores, to be read off their fitted lines. `plot` is an SVG or PNG file for those lines.
     """
+    check_plot(plot)
     scores = read_score_table(table)
     against = _reference_column(scores, against)
     runs = _run_columns([run] if isinstance(run, str) else run, scores, store)
@@ -66,9 +69,14 @@ def correlate(
         log.warning("No correlation for %s.", problem)
     asked = predict.items() if isinstance(predict, Mapping) else predict
     predictions = tuple(_predict(benchmarks, column, score) for column, score in asked)
-    return Correlation(
+    correlation = Correlation(
         against, benchmarks, predictions, runs.matched, runs.unmatched, tuple(scores.text_columns)
     )
+    if plot is not None:
+        from weaklink.render.charts.scatters import correlation_chart
+
+        write_plot(correlation_chart(correlation), plot)
+    return correlation
 
 
 def _find_column(name: str, columns: Collection[str]) -> str:

@@ -12,6 +12,7 @@ from weaklink.analysis.weakest_link import PAPER_MARGIN, single_capabilities
 from weaklink.api.score_tables import ScoreTable, read_score_table
 from weaklink.errors import WeaklinkError, some_of
 from weaklink.records import Result
+from weaklink.render.charts.drawing import check_plot, write_plot
 from weaklink.settings import StrPath
 from weaklink.store import Store
 
@@ -25,19 +26,32 @@ def diagnose(
     table: StrPath | None = None,
     margin: float = PAPER_MARGIN,
     grading: int | None = None,
+    plot: StrPath | None = None,
     seed: int = 0,
     store: StrPath | None = None,
 ) -> Diagnosis:
     """Find the capability that holds each model back, from runs or from a table of scores.
 
     A pair whose two skills are within `margin` points of each other is too close to call.
+    `plot` is an SVG or PNG file for the weakest-link chart.
     """
     if not 0 <= margin < math.inf:
         raise WeaklinkError(f"--margin must be 0 or more, not {margin}.")
     if bool(runs) == (table is not None):
         raise WeaklinkError("Give either the names of runs or --table FILE.")
+    check_plot(plot)
     if table is not None:
-        return _diagnose_table(read_score_table(table), margin)
+        diagnosis = _diagnose_table(read_score_table(table), margin)
+    else:
+        diagnosis = diagnose_results(_read_runs(runs, grading, store), margin=margin, seed=seed)
+    if plot is not None:
+        from weaklink.render.charts.capabilities import diagnosis_chart
+
+        write_plot(diagnosis_chart(diagnosis), plot)
+    return diagnosis
+
+
+def _read_runs(runs: Sequence[str], grading: int | None, store: StrPath | None) -> list[Result]:
     with Store.open(store, create=False) as opened:
         results = [opened.result(name, grading=grading) for name in dict.fromkeys(runs)]
     for result in results:
@@ -53,7 +67,7 @@ def diagnose(
                 "%s and %s were graded in different ways: %s.",
                 *(results[0].run.name, other.run.name, "; ".join(map(str, differences))),
             )
-    return diagnose_results(results, margin=margin, seed=seed)
+    return results
 
 
 def can_diagnose(result: Result) -> bool:

@@ -25,6 +25,7 @@ from weaklink.errors import WeaklinkError, unknown_name
 from weaklink.files.writing import check_writable, table_format, write_table
 from weaklink.models.embeddings import open_embedder
 from weaklink.records import Item, Json
+from weaklink.render.charts.drawing import check_plot, write_plot
 from weaklink.settings import StrPath, require_positive
 from weaklink.suites.base import Suite
 from weaklink.suites.item_files import write_items
@@ -46,6 +47,7 @@ def mix(
     max_context: int = defaults.MAX_CONTEXT,
     poor_below: float = defaults.POOR_BELOW,
     matches: StrPath | None = None,
+    plot: StrPath | None = None,
     embedder: str | None = None,
     embedder_base_url: str | None = None,
     data: StrPath | None = None,
@@ -54,12 +56,16 @@ def mix(
     """Sample `size` queries, and write the pool item that is most like each.
 
     With no pool, write the sampled queries themselves, masked, for a judge to rate.
+    `plot` is an SVG or PNG file for a map of the queries and the chosen items.
     """
     paths = [Path(path) for path in ([queries] if isinstance(queries, str | PathLike) else queries)]
     pools = [pool] if isinstance(pool, str | PathLike | Suite) else list(pool)
     _check_settings(size, baseline, max_context, poor_below)
-    if not pools and (baseline or matches or embedder or embedder_base_url):
-        raise WeaklinkError("--baseline, --matches and --embedder need a --pool to match against.")
+    if not pools and (baseline or matches or plot or embedder or embedder_base_url):
+        raise WeaklinkError(
+            "--baseline, --matches, --plot and --embedder need a --pool to match against."
+        )
+    check_plot(plot)
     for path in filter(None, (out, matches)):
         table_format(path)
         check_writable(path)
@@ -89,6 +95,10 @@ def mix(
     write_manifest(
         job.out, command="mix", inputs=inputs, seed=seed, settings=settings, results=facts
     )
+    if plot is not None and result.map:
+        from weaklink.render.charts.scatters import topic_chart
+
+        write_plot(topic_chart(result.map, result.method, result.topic_distance), plot)
     return result
 
 

@@ -34,6 +34,9 @@ def diagnose(
         float, Option(metavar="POINTS", help="Two skills this close are too close to call.")
     ] = 3,
     grading: GradingNumber = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the weakest-link chart, as SVG or PNG.")
+    ] = None,
 ) -> None:
     """Find the capability that holds a model back."""
     from weaklink.api.diagnose import diagnose
@@ -43,6 +46,7 @@ def diagnose(
         *runs or (),
         table=table,
         margin=margin,
+        plot=plot,
         grading=grading,
         seed=common.seed,
         store=common.store,
@@ -105,6 +109,10 @@ def agreement(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the judge's ratings beside the humans'.")
     ] = None,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw the judge against the humans, as SVG or PNG."),
+    ] = None,
 ) -> None:
     """Measure a judge against human ratings."""
     from weaklink.api.agreement import agreement
@@ -121,6 +129,7 @@ def agreement(
         budget=budget,
         access=access.access(),
         out=out,
+        plot=plot,
         seed=common.seed,
         store=common.store,
     )
@@ -142,6 +151,9 @@ def correlate(
         list[str] | None,
         Option(metavar="COLUMN=SCORE", help="Read a score off a column's fitted line. Repeats."),
     ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw each benchmark and its line, as SVG or PNG.")
+    ] = None,
 ) -> None:
     """Correlate benchmarks with a reference, such as Arena Elo."""
     from weaklink.api.correlate import correlate
@@ -152,6 +164,7 @@ def correlate(
         against=against,
         run=run or (),
         predict=[_column_and_score(text) for text in predict or ()],
+        plot=plot,
         store=common.store,
     )
     common.show(found, print_correlation)

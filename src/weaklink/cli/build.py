@@ -78,6 +78,10 @@ def mix(
     matches: Annotated[
         Path | None, Option(metavar="FILE", help="Also write each query, its item and similarity.")
     ] = None,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw a map of the queries and chosen items, as SVG or PNG."),
+    ] = None,
     embedding: Embedding,
     data: Data = None,
     common: Common,
@@ -96,6 +100,7 @@ def mix(
         max_context=max_context,
         poor_below=poor_below,
         matches=matches,
+        plot=plot,
         **vars(embedding),
         data=data,
         seed=common.seed,

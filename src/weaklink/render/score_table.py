@@ -43,9 +43,12 @@ def scores_of_board(board: Board) -> Scores:
 
 
 def scores_of_table(diagnosis: Diagnosis, caption: str) -> Scores:
-    # The model with the most scores knows the columns' order best.
+    # Single capabilities first. The model with the most scores knows their order best.
     fullest_first = sorted(diagnosis.models, key=lambda profile: -len(profile.capabilities))
-    columns = list({name: None for profile in fullest_first for name in profile.capabilities})
+    single = {
+        name: one.single for model in fullest_first for name, one in model.capabilities.items()
+    }
+    columns = sorted(single, key=lambda name: not single[name])
     lines = []
     for profile in diagnosis.models:
         scores = {name: found.score for name, found in profile.capabilities.items()}
@@ -117,8 +120,12 @@ def _markdown(text: str) -> str:
 _LATEX = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
     }
 )
 

@@ -14,8 +14,9 @@ from weaklink.render.charts.theme import INK, LINE, MUTED, STRONG, WEAK, WIDTH, 
 from weaklink.render.numbers import number, span
 from weaklink.render.privacy import public_name
 
-ROW_HEIGHT = 36
-PLOT_WIDTH = WIDTH - 170  # what the names and figures at its sides leave
+ROW_HEIGHT = 38
+NAMES_WIDTH, FIGURES_WIDTH = 150, 44
+PLOT_WIDTH = WIDTH - NAMES_WIDTH - FIGURES_WIDTH
 MOST_ROWS = 40
 ROLES = ["Weaker skill", "Stronger skill", "Both together"]
 
@@ -25,17 +26,17 @@ FURTHEST_POSITION = 4  # positions beyond it are counted in the outermost bars
 Domain = tuple[float, float]
 
 
-def score_range(diagnosis: Diagnosis) -> Domain:
-    """One axis for all the models. Tables come on any scale, and often use little of it."""
-    scores = [found.score for model in diagnosis.models for found in model.capabilities.values()]
-    if any(profile.run for profile in diagnosis.models):
+def _score_range(profile: Profile) -> Domain:
+    """Tables come on any scale, and a model's scores often use little of it."""
+    if profile.run:
         return 0, 100
+    scores = [found.score for found in profile.capabilities.values()]
     low, high = min(scores), max(scores)
-    step = 10 ** math.floor(math.log10(high - low or 1))
-    return step * math.floor(low / step), step * (math.floor(high / step) + 1)
+    margin = (high - low) / 15 or 1
+    return low - margin, high + margin
 
 
-def profile_chart(profile: Profile, domain: Domain) -> alt.LayerChart | None:
+def profile_chart(profile: Profile) -> alt.LayerChart | None:
     """The single capabilities from the lowest up, each with its interval."""
     singles = [(name, found) for name, found in profile.capabilities.items() if found.single]
     behind = profile.lagging if profile.weakest is None else (profile.weakest,)
@@ -54,7 +55,8 @@ def profile_chart(profile: Profile, domain: Domain) -> alt.LayerChart | None:
     ]
     if not rows:
         return None
-    lines, colour = alt.Chart(), alt.Color("colour:N", scale=None)
+    lines, domain = alt.Chart(), _score_range(profile)
+    colour = alt.Color("colour:N", scale=None)
     return _by_row(
         rows,
         lines.mark_rule(strokeWidth=7, strokeCap="round", opacity=0.3, aria=False).encode(
@@ -66,12 +68,13 @@ def profile_chart(profile: Profile, domain: Domain) -> alt.LayerChart | None:
     )
 
 
-def link_chart(profile: Profile, domain: Domain) -> alt.LayerChart | None:
+def link_chart(profile: Profile) -> alt.LayerChart | None:
     """Each pair's weaker, stronger and cross score on one line."""
     rows = [_link(pair) for pair in sorted(profile.pairs, key=lambda pair: pair.score)]
     if not rows:
         return None
-    lines = alt.Chart()
+    lines, domain = alt.Chart(), _score_range(profile)
+    legend = {"orient": "none", "direction": "horizontal", "legendX": -70, "legendY": -24}
     return _by_row(
         rows,
         lines.mark_rule(color=MUTED, strokeDash=[2, 3], aria=False).encode(
@@ -84,7 +87,9 @@ def link_chart(profile: Profile, domain: Domain) -> alt.LayerChart | None:
         .mark_point(size=110)
         .encode(
             x=_score_axis("score", domain),
-            color=alt.Color("role:N", scale={"domain": ROLES, "range": [WEAK, STRONG, INK]}),
+            color=alt.Color(
+                "role:N", scale={"domain": ROLES, "range": [WEAK, STRONG, INK]}, legend=legend
+            ),
             shape=alt.Shape(
                 "role:N", scale={"domain": ROLES, "range": ["square", "circle", "diamond"]}
             ),
@@ -106,19 +111,23 @@ def _link(pair: Pair) -> Json:
 
 
 def _score_axis(field: str, domain: Domain) -> alt.X:
-    return alt.X(f"{field}:Q", title="Score", scale={"domain": list(domain), "nice": False})
+    return alt.X(
+        f"{field}:Q", title="Score", scale={"domain": list(domain), "nice": False, "zero": False}
+    )
 
 
 def _by_row(rows: Sequence[Json], *marks: alt.Chart) -> alt.LayerChart:
     """The marks between a name and a figure. Rows go by number, as two names may look alike."""
     numbered = [{**row, "row": at} for at, row in enumerate(rows[:MOST_ROWS])]
     names = alt.Chart().mark_text(
-        align="right", x=-14, lineHeight=14, dy=alt.expr("test(/\\n/, datum.name) ? -7 : 0")
+        align="right", x=-14, lineHeight=15, dy=alt.expr("test(/\\n/, datum.name) ? -7 : 0")
     )
-    figures = alt.Chart().mark_text(align="right", x=PLOT_WIDTH + 42, fontWeight="bold")
+    figures = alt.Chart().mark_text(align="right", x=PLOT_WIDTH + FIGURES_WIDTH, fontWeight="bold")
+    # Unseen, it gives every chart one width, so that all are scaled alike.
+    edge = alt.Chart().mark_point(x=-NAMES_WIDTH, size=1, opacity=0, aria=False)
     chart = alt.LayerChart(
         data={"values": numbered},
-        layer=[*marks, names.encode(text="name:N"), figures.encode(text="figure:N")],
+        layer=[*marks, edge, names.encode(text="name:N"), figures.encode(text="figure:N")],
         width=PLOT_WIDTH,
         height=ROW_HEIGHT * len(numbered),
     )
@@ -156,7 +165,7 @@ def positions_chart(diagnosis: Diagnosis) -> alt.LayerChart | None:
         layer=[
             histogram,
             skills.mark_rule(color=INK, strokeDash=[4, 3], aria=False),
-            skills.mark_text(y=-10, fontSize=12).encode(text="name:N"),
+            skills.mark_text(y=-10, fontSize=13).encode(text="name:N"),
         ],
         width=WIDTH - 50,
         height=190,
@@ -170,11 +179,10 @@ def _bar_start(position: float) -> float:
 
 def diagnosis_chart(diagnosis: Diagnosis) -> alt.ConcatChart:
     """Each model's weakest-link chart, or its profile if it has no pairs."""
-    domain = score_range(diagnosis)
     panels = [
         chart.properties(title=plain(profile.run or public_name(profile.model)))
         for profile in diagnosis.models
-        if (chart := link_chart(profile, domain) or profile_chart(profile, domain))
+        if (chart := link_chart(profile) or profile_chart(profile))
     ]
     if not panels:
         raise WeaklinkError("There is nothing to plot: no single capability has a score.")

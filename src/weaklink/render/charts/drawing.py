@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 _PAINT = re.compile(rf'(fill|stroke)="({"|".join(VARIABLES)})"')
 
 
-def check_plot(path: StrPath) -> None:
+def check_plot(path: StrPath | None) -> None:
     """Raise now, before any long work, if the chart could not be written then."""
+    if path is None:
+        return
     if Path(path).suffix.lower() not in (".svg", ".png"):
         raise WeaklinkError(f"Cannot tell what to draw as {path}. End its name in .svg or .png.")
     check_writable(path)

@@ -21,9 +21,9 @@ VARIABLES = {
 
 # Narrow enough to be read on a phone, where it is scaled to the screen.
 WIDTH = 420
-TEXT_SIZE = 13
+TEXT_SIZE = 14
 
-_TEXT = {"labelFontSize": 12, "labelColor": MUTED, "titleFontSize": 12, "titleColor": MUTED}
+_TEXT = {"labelFontSize": 13, "labelColor": MUTED, "titleFontSize": 13, "titleColor": MUTED}
 CONFIG: Json = {
     # Text is measured in Liberation Sans, whose letters are as wide as Arial's.
     "font": "Arial, Liberation Sans, sans-serif",
@@ -31,13 +31,25 @@ CONFIG: Json = {
     "view": {"stroke": None},
     "axis": {
         **_TEXT,
-        **{"titleFontWeight": "normal", "titlePadding": 8, "labelPadding": 6, "tickCount": 5},
-        **{"gridColor": LINE, "domain": False, "ticks": False, "labelFlush": False},
+        "titleFontWeight": "normal",
+        "titlePadding": 8,
+        "labelPadding": 6,
+        "tickCount": 5,
+        "gridColor": LINE,
+        "domain": False,
+        "ticks": False,
+        "labelFlush": False,
     },
     "legend": {**_TEXT, "orient": "top", "title": None, "symbolOpacity": 1, "offset": 8},
     "title": {
-        **{"anchor": "start", "color": INK, "fontSize": 15, "limit": WIDTH, "offset": 10},
-        **{"subtitleColor": MUTED, "subtitleFontSize": 12, "subtitlePadding": 5},
+        "anchor": "start",
+        "color": INK,
+        "fontSize": 16,
+        "limit": WIDTH,
+        "offset": 10,
+        "subtitleColor": MUTED,
+        "subtitleFontSize": 13,
+        "subtitlePadding": 5,
     },
     "text": {"fontSize": TEXT_SIZE, "color": INK, "lineBreak": "\n"},
     "point": {"filled": True, "opacity": 1},

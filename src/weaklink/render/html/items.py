@@ -1,5 +1,6 @@
 """The data of the item browser. assets/browser.js reads it."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ def browser_data(store: Store, results: Sequence[Result]) -> Browser:
             if place not in lines:
                 lines[place] = packer.item(result.run, row) | {"rows": [None] * len(results)}
             lines[place]["rows"][at] = packer.row(row)
-    images = thumbnails(store, list(packer.images)) if packer.images else []
+    images = thumbnails(store, list(packer.images))
     runs = [result.run.name for result in results]
     items = script_json({"runs": runs, "items": list(lines.values()), "images": images})
     texts, shortened = packer.texts.pack(ROOM - len(items.encode(errors="replace")))
@@ -82,7 +83,10 @@ class _Packer:
             ],
             context=text(item.context, LONGEST_DOCUMENT),
             options=[text(option) for option in item.options],
-            target=[text(target) for target in item.target],
+            target=[text(target) for target in dict.fromkeys(item.target)],
+            check=text(
+                json.dumps(item.check) if item.check and not item.target else None, LONGEST_DOCUMENT
+            ),
             groups=_filled(**{name: item.group(name) for name in GROUPINGS}),
             parts=item.parts,
             file=self._attachment(run, item),

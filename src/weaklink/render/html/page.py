@@ -3,6 +3,8 @@
 import base64
 import hashlib
 import json
+import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import Any
@@ -52,15 +54,14 @@ def runs_page(
 
 
 def table_page(title: str | None, scores: Scores, diagnosis: Diagnosis, file_hash: str) -> str:
-    values = [score for line in scores.lines for score in line.scores if score is not None]
-    low, high = min(values), max(values)
+    values = sorted(score for line in scores.lines for score in line.scores if score is not None)
     return _page(
         "table.html",
         title=title or f"{numbers.counted(len(scores.lines), 'model')} by capability",
         scores=scores,
         diagnosis=diagnosis,
         file_hash=file_hash,
-        shade=lambda score: round((SHADES - 1) * (score - low) / (high - low or 1)),
+        shade=lambda score: SHADES * bisect_left(values, score) // len(values),
         script="",
     )
 
@@ -112,6 +113,7 @@ def _environment() -> jinja2.Environment:
         findings=findings,
         labels=labels,
         story=story,
+        axis_of=_axis_of,
         settings_of=_settings_of,
     )
     environment.filters.update(
@@ -126,6 +128,13 @@ def _environment() -> jinja2.Environment:
         svg=lambda chart: Markup(inline_svg(chart)),
     )
     return environment
+
+
+def _axis_of(board: Board) -> tuple[int, int]:
+    """The tens that enclose the board's intervals."""
+    ends = [end for entry in board.entries for end in entry.summary.interval or ()] or [0, 100]
+    low = min(10 * math.floor(min(ends) / 10), 90)
+    return low, max(10 * math.ceil(max(ends) / 10), low + 10)
 
 
 def _settings_of(summary: Summary) -> dict[str, list[tuple[str, str]]]:

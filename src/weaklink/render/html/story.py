@@ -18,6 +18,8 @@ from weaklink.render.summary import MOST_PROBLEMS, OUTCOME_WORDS
 # Two models always differ in these, and that takes nothing from a comparison.
 EXPECTED_DIFFERENCES = ("model", "endpoint", "answers", "judge_server", "adaptive", "dropped")
 
+LARGE_SOURCE = 30  # graded rows
+
 
 def lead(board: Board) -> str:
     """The board's result in a sentence or two."""
@@ -45,23 +47,18 @@ def lead(board: Board) -> str:
 
 
 def holds_back(summary: Summary, profile: Profile | None) -> list[str]:
-    """The diagnosis, or failing that the source on which the run is most surely poor."""
+    """The diagnosis or, for a suite with no capabilities, its lowest and highest sources."""
     if profile:
         return findings(profile)
-    sources = {
-        name: (group.interval, group)
-        for name, group in summary.groups["source"].items()
-        if group.interval and summary.interval and group.interval[1] < summary.interval[0]
-    }
-    if sources:
-        name = min(sources, key=lambda name: sources[name][0][1])
-        interval, group = sources[name]
-        return [
-            f"It falls most clearly short of its overall score on {name}, with "
-            f"{number(group.score)} ({span(interval)}) on {counted(group.graded, 'row')}. That "
-            "source may simply be harder."
-        ]
-    return []
+    large = [entry for entry in summary.groups["source"].items() if entry[1].graded >= LARGE_SOURCE]
+    large.sort(key=lambda entry: entry[1].score or 0)
+    if len(large) < 2 or large[0][1].score == large[-1][1].score:
+        return []
+    lowest, highest = (
+        f"{name} ({number(group.score)}; {span(group.interval, 0)})"
+        for name, group in (large[0], large[-1])
+    )
+    return [f"Of the larger sources, it scores lowest on {lowest} and highest on {highest}."]
 
 
 def caveats(summary: Summary) -> Iterator[str]:

@@ -36,7 +36,7 @@ class Texts:
             packed = [_shortened(text, length, limit) for text, length in self._numbers]
             document = script_json(packed)
             size = len(document.encode(errors="replace"))
-            if size <= room or limit == SHORTEST:
+            if size <= room or limit == SHORTEST or allowance < 1:
                 return document, sum(isinstance(text, list) for text in packed)
             allowance *= 0.97 * room / size
 

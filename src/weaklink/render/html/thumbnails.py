@@ -1,35 +1,52 @@
 """Small copies of the items' images and of the plots that models drew."""
 
 import base64
+import io
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
-from weaklink.errors import RowFailed, WeaklinkError
+from PIL import Image, ImageOps
+
+from weaklink.errors import WeaklinkError
+from weaklink.files.limits import MAX_IMAGE_PIXELS
 from weaklink.store import Store
 
-ROOM = 4_000_000  # bytes, before base64
-MOST = 600
-LARGEST_SIDE, SMALLEST_SIDE = 640, 240
-BYTES_PER_PIXEL = 0.1  # of the square around a picture, for a typical JPEG
+ROOM = 5_000_000  # bytes of the page
+MOST = 500
+LARGEST_SIDE = 560
+BYTES_PER_PIXEL = 0.1  # of the square around a typical photograph, in base64
 
 
 def thumbnails(store: Store, addresses: Sequence[str]) -> list[str | None]:
-    """A data URL for each stored image. None for one that is unreadable, or one too many."""
-    from weaklink.files.images import fit_image
-
+    """A data URL for each stored image. None for one that is unreadable, or has no room left."""
     shown = addresses[:MOST]
-    share = min(ROOM // max(len(shown), 1), 100_000)
-    side = max(min(int(math.sqrt(share / BYTES_PER_PIXEL)), LARGEST_SIDE), SMALLEST_SIDE)
+    side = min(int(math.sqrt(ROOM / BYTES_PER_PIXEL / max(len(shown), 1))), LARGEST_SIDE)
 
-    def shrink(address: str) -> str | None:
+    def shrink(address: str) -> str:
         try:
-            # Hardly any attachment is WebP already, so it is encoded anew and loses its metadata.
-            data = store.files.get(address)
-            image = fit_image(data, side=side, max_bytes=share, types=("image/webp",))
-        except (RowFailed, WeaklinkError):
-            return None
-        return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
+            return _data_url(store.files.get(address), side)
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, WeaklinkError):
+            return ""
 
     with ThreadPoolExecutor(4) as pool:
-        return [*pool.map(shrink, shown), *[None] * (len(addresses) - len(shown))]
+        urls = [*pool.map(shrink, shown), *[""] * (len(addresses) - len(shown))]
+    used = accumulate(map(len, urls))
+    return [url if url and total <= ROOM else None for url, total in zip(urls, used, strict=True)]
+
+
+def _data_url(data: bytes, side: int) -> str:
+    """Always encoded anew, which leaves behind where and when a photograph was taken."""
+    with Image.open(io.BytesIO(data)) as original:
+        if original.width * original.height > MAX_IMAGE_PIXELS:
+            return ""
+        # JPEG can skip the detail that would be lost, which is most of the work.
+        width, height = (max(side * edge // max(original.size), 1) for edge in original.size)
+        original.draft(None, (width, height))
+        ImageOps.exif_transpose(original, in_place=True)
+        picture = original.convert("RGBA" if original.has_transparency_data else "RGB")
+    picture.thumbnail((side, side), Image.Resampling.HAMMING)
+    output = io.BytesIO()
+    picture.save(output, "webp", quality=70, method=0)
+    return f"data:image/webp;base64,{base64.b64encode(output.getvalue()).decode()}"

@@ -43,11 +43,15 @@ function textsOf(item, rows) {
   ].flat(Infinity).filter(Boolean);
 }
 
+function searchable() {
+  return (lowerTexts ??= texts.map((_, number) => plainText(number).toLowerCase()));
+}
+
 function mentions(item, rows, words) {
-  lowerTexts ??= texts.map((_, number) => plainText(number).toLowerCase());
+  const lower = searchable();
   const id = (item.id ?? "").toLowerCase();
   const numbers = textsOf(item, rows);
-  return words.every((word) => id.includes(word) || numbers.some((at) => lowerTexts[at].includes(word)));
+  return words.every((word) => id.includes(word) || numbers.some((at) => lower[at].includes(word)));
 }
 
 function disagree(rows) {
@@ -96,6 +100,8 @@ function showPage(wanted) {
 fillControls();
 control("filters").addEventListener("input", filter);
 control("filters").addEventListener("submit", (event) => event.preventDefault());
+// Prepared while the reader starts to type, so that the first search is as quick as the rest.
+control("search").addEventListener("focus", searchable);
 control("previous").addEventListener("click", () => showPage(page - 1));
 control("next").addEventListener("click", () => showPage(page + 1));
 filter();

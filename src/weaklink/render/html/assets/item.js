@@ -125,6 +125,7 @@ function itemBody(item, shown) {
     titled("Prompt", textBlock(item.prompt)),
     item.options && element("ol", "options", item.options.map((one) => element("li", "", plainText(one)))),
     titled("Target", item.target?.map((target) => textBlock(target))),
+    titled("Check", textBlock(item.check, "code")),
     titled("References", item.references?.map(referenceView)),
     element("div", "answers", shown.map((run) => answerView(item.rows[run], run))),
   );
