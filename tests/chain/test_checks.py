@@ -6,6 +6,7 @@ from weaklink.errors import WeaklinkError
 from weaklink.grading.checks import grade_check, validate_check
 from weaklink.records import Item
 
+QUESTION = "How many has she received and not returned?"
 NUMBER = {"type": "number", "value": 37}
 LARGE = {"type": "number", "value": 1200}
 TWELVE = {"type": "number", "value": 12}
@@ -16,7 +17,7 @@ FORM = {"type": "object", "value": {"ciudad": "Lima", "día": 12}}
 
 
 def score(check, reply):
-    return grade_check(Item("1", "?", check=check), reply).score
+    return grade_check(Item("1", QUESTION, check=check), reply).score
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,34 @@ def score(check, reply):
         (NUMBER, "She has 37 apples. Hope that helps!"),
         (NUMBER, "1. Start with 12.\n2. Add 25 to it.\n3. That makes 37."),
         (NUMBER, "Son 12 más 25.\nRespuesta: «37 €»"),
+        (NUMBER, "Answer: 37 (N = 12)"),
+        (NUMBER, "Answer: 37 shops in 2014"),
+        (NUMBER, "Answer: 37 units received and not returned"),
+        (NUMBER, "Answer: Ext.37"),
+        (NUMBER, "Answer: _37_"),
+        (NUMBER, "<answer>37</answer>"),
+        (NUMBER, "The answer is 37, because 12 + 25 = 37."),
+        (NUMBER, "Answer: 37. Let me know if you need 2 more examples."),
+        (NUMBER, "Answer: 37\n\nVerification: 12+25"),
+        (NUMBER, "Answer: 37\n\nWait, let me check. Yes, 12 + 25 = 37."),
+        (NUMBER, "Steps:\n- A: 12\n- B: 25\n\n37"),
+        (NUMBER, "She has 37. Would you like anything else?"),
+        (NUMBER, "## Part 1\nAnswer: 12\n\n## Part 2\nShe has 12 + 25 = 37 books."),
+        (NUMBER, "Answer:\nPart 1: 12\nPart 2: 37"),
+        (NUMBER, "Respuesta: 37 euros (los no aprobados no cuentan)"),
+        (LARGE, "\\boxed{1\\,200}"),
+        (LARGE, "Answer: 1,200 minutes (about 20 hours)"),
+        (WORD, "Ana starts in Oslo, then trades places.\n\nShe now works in **Lima**.\n\nEnjoy!"),
+        ({"type": "word", "value": "no"}, "Answer: No."),
+        (LIST, "Respuesta: “4 lámparas, 12 sillas, 9 vasos”\n\nListo."),
+        (LIST, "La lista final es 4 lámparas, 12 sillas, 9 vasos."),
+        (PAIR, "Answer:\n- Street number: 11\n- Room number: 6"),
+        (PAIR, "Answer:\nStreet number: 11\nRoom number: 6"),
+        (PAIR, "Answer: The platform is 11. The seat is 6."),
+        (PAIR, "Answer: house no. 11, room no. 6"),
+        (PAIR, "Respuesta: sillas=11 y mesas=6"),
+        (FORM, 'Antes {"ciudad": "Oslo", "día": 9}\nDespués:\n{"ciudad": "Lima", "día": 12}'),
+        (FORM, '{"ciudad": "Lima", "día": 12}\nRespuesta: Lima, el 12'),
         (LARGE, "It costs $1,200.00"),
         (LARGE, "Respuesta: 1.200 euros"),
         (LARGE, "Answer: 1\u202f200"),
@@ -93,6 +122,32 @@ def test_formatting_costs_nothing(check, reply):
         (NUMBER, "35\n36\n37"),
         (NUMBER, "It could be 36. It could be 37."),
         (NUMBER, "Respuesta: 36 o 37"),
+        (NUMBER, "Respuesta: 37 u 80"),
+        (NUMBER, "Answer: 37?"),
+        (NUMBER, "Answer: probably 37"),
+        (NUMBER, "Answer: at least 37"),
+        (NUMBER, "Answer: <37"),
+        (NUMBER, "Answer: ≠ 37"),
+        (NUMBER, "Answer: –37"),
+        (NUMBER, "Answer: 37 thousand"),
+        (NUMBER, "Answer: N + 37"),
+        (NUMBER, "Answer: 37N"),
+        (NUMBER, "Answer: 37 (38)"),
+        (NUMBER, "Answer: 38 (37 boxes)"),
+        (NUMBER, "Answer: 37 (38 if ties count)"),
+        (NUMBER, "Answer: 37. 38. 39."),
+        (NUMBER, "Answer: Julia starts with 37 books. She ends with 42."),
+        (NUMBER, "Answer: 37\n\nWait, I missed a step. It is 42."),
+        (NUMBER, "Answer: 37\n\nAlternatively, 42 if ties count."),
+        (NUMBER, "The answer is 37. No wait, 42."),
+        (NUMBER, "She has 37. But I am not sure."),
+        (WORD, "Answer: Lima?"),
+        (WORD, "Answer: Lima\nActually, it is Oslo."),
+        (FORM, '{"ciudad": "Lima", "día": 12}\nRespuesta: {ciudad: Oslo, día: 3}'),
+        (FORM, '{"ciudad": "Lima", "día": 12}\nRespuesta: Oslo, el 3'),
+        (FORM, '{"ciudad": "Lima", "día": 12}\nRespuesta: no lo sé'),
+        (FORM, '{"ciudad": "Lima", "día": 11} o bien: {"ciudad": "Lima", "día": 12}'),
+        (FORM, 'Answer: not {"ciudad": "Lima", "día": 12}'),
         (TWELVE, "Answer: 112"),
         (TWELVE, "Answer: twelve hundred"),
         (WORD, "Lima or Oslo"),
@@ -113,7 +168,9 @@ def test_wrong_hedged_and_listed_answers_earn_nothing(check, reply):
     assert score(check, reply) == 0
 
 
-@pytest.mark.parametrize("piece", ["Answer:", "{", "(1+", "9", "1,000", " ", "\n", "`", '{"a":['])
+@pytest.mark.parametrize(
+    "piece", ["Answer:", "{", "(1+", "9", "1,000", " ", "\n", "`", '{"a":[', "(a", "{}"]
+)
 def test_huge_repetitive_replies_are_graded(piece):
     assert [score(check, piece * 200_000) for check in (NUMBER, WORD, LIST, FORM)] == [0] * 4
 

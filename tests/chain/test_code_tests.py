@@ -28,6 +28,12 @@ def grade(sandbox):
         f"Here it is:\n```python\n{RIGHT}```\nUse it so:\n```python\nprint(fee([1]))\n```",
         f"The bug:\n```py\ndef fee(values):\n    return 0\n```\nMended:\n```\n{RIGHT}```",
         f"```python\n{RIGHT}",
+        f"Here it is: ```python\n{RIGHT}```\nThat is all.",
+        f"```python\n{RIGHT.rstrip()}```",
+        f"Sure! Here's mine:\n\nN = 918273\n{RIGHT.replace('918273', 'N')}\nIt returns a fee.",
+        f"```python\n{RIGHT}```\nIt replaces:\n```python\n# def fee(values): return 0\n```",
+        "```python\nfrom __future__ import annotations\nfrom dataclasses import dataclass\n"
+        f"@dataclass\nclass Span:\n    start: int\n{RIGHT}```",
         f"```python\r\n{RIGHT}```\r\n".replace(":\n", ":\r\n"),
         f"```python\n{RIGHT}print('x' * 10**6)\nassert fee([]) == 5\n```",
         f"```python\n{RIGHT}if __name__ == '__main__':\n    while True: pass\n```",

@@ -131,10 +131,11 @@ def test_tool_items_can_be_solved_from_the_conversation_alone(cli, serve):
     assert summary["score"] == 100
 
 
-def test_a_written_file_holds_the_same_items(suite, tmp_path):
+@pytest.mark.parametrize("name", ["chain.jsonl", "chain.csv", "chain.parquet"])
+def test_a_written_file_holds_the_same_items(suite, tmp_path, name):
     first_rounds = [item for item in suite.items if int(item.id.rpartition("-")[2]) <= 6]
-    item_files.write_items(replace(suite, items=first_rounds), tmp_path / "chain.jsonl")
-    written = item_files.load(tmp_path / "chain.jsonl")
+    item_files.write_items(replace(suite, items=first_rounds), tmp_path / name)
+    written = item_files.load(tmp_path / name)
     for item, copy in zip(first_rounds, written.items, strict=True):
         assert replace(copy, attached_file=item.attached_file) == item
         if item.attached_file:

@@ -5,17 +5,20 @@
 {"type": "list", "value": ["4 lamps", "9 desks"]}       in order; or a list of whole numbers
 {"type": "object", "value": {"city": "Lima", "guests": 12}}
 {"type": "function", "function": "fee", "cases": [{"arguments": [3], "returns": 12}]}
+
+Raise `rules.RULES_VERSION` when a verdict can change here, too.
 """
 
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from weaklink.errors import WeaklinkError, unknown_name
 from weaklink.grading import final_answers
+from weaklink.grading.answer_values import entries_in, folded, numbers_in, objects_in
 from weaklink.grading.code_tests import build_test_program, grade_test_output
-from weaklink.grading.final_answers import plain
 from weaklink.records import Grade, Item, Json
 
 __all__ = [
@@ -25,6 +28,8 @@ __all__ = [
     "needs_sandbox",
     "validate_check",
 ]
+
+_LEAD_IN = re.compile(r"^[^,;]*(?::| is| es) ")  # as in `The final list is`
 
 
 def needs_sandbox(item: Item) -> bool:
@@ -39,39 +44,68 @@ def grade_check(item: Item, text: str) -> Grade:
     if check["type"] == "object":
         answers, right = _read_object(check, text)
     else:
-        answers = final_answers.marked_answers(text) or [_unmarked_answer(check, text)]
-        matches = _MATCHERS[check["type"]]
-        right = all(matches(check, a) and not final_answers.is_hedged(a) for a in answers)
+        answers = _answers(check, final_answers.lines_of(text))
+        right = all(
+            _MATCHERS[check["type"]](check, answer)
+            and not final_answers.is_hedged(_without_value(check, answer), item.prompt)
+            for answer in answers
+        )
     expected = json.dumps(check["value"], ensure_ascii=False)
     read = " / ".join(answers)[:200]
     found = f"the reply's answer is: {read}" if read else "the reply gives no answer."
     return Grade(float(right), "rule", f"Expected {expected}; {found}")
 
 
-def _unmarked_answer(check: Json, text: str) -> str:
+def _answers(check: Json, lines: list[str]) -> list[str]:
+    """The reply's answer, with any other that it offers beside it. All must be right."""
+    answers, rest = final_answers.marked_answers(lines)
+    if not answers:
+        answer, rest = _unmarked_answer(check, lines)
+        answers = [answer]
+    elif check["type"] == "number":
+        answers[-1], explanation = final_answers.without_explanation(answers[-1])
+        rest = [*explanation, *rest]
+    states_answer = partial(_named, check) if check["type"] == "word" else final_answers.has_figure
+    return [*answers, *final_answers.second_thoughts(rest, states_answer)]
+
+
+def _unmarked_answer(check: Json, lines: list[str]) -> tuple[str, list[str]]:
     if check["type"] == "word":
-        return text.strip()  # all of it can be searched, since naming any rival forfeits the marks
-    last = final_answers.conclusion(text)
-    if _is_number_list(check):
-        spread_out = len(final_answers.numbers_in(last)) < len(check["value"])
-        return text.strip() if spread_out else last
-    return last.rpartition(": ")[2] if check["type"] == "list" else last
+        paragraphs = "\n".join(lines).strip().split("\n\n")
+        naming = [at for at, paragraph in enumerate(paragraphs) if _named(check, paragraph)]
+        last = max(naming, default=0)
+        return paragraphs[last], paragraphs[last + 1 :]
+    answer, rest = final_answers.conclusion(lines)
+    if _is_number_list(check) and len(numbers_in(answer)) < len(check["value"]):
+        return " ; ".join(final_answers.sentences_of(lines)), []  # one number to a sentence
+    return answer, rest
+
+
+def _without_value(check: Json, answer: str) -> str:
+    """An expected word, such as `No`, is not a hedge."""
+    for text in check["value"] if check["type"] == "list" else [check["value"]]:
+        if isinstance(text, str):
+            answer = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", "it", answer, flags=re.I)
+    return answer
 
 
 def _is_number(check: Json, answer: str) -> bool:
-    return set(final_answers.numbers_in(answer)) == {check["value"]}
+    return set(numbers_in(answer)) == {check["value"]}
+
+
+def _named(check: Json, text: str) -> list[str]:
+    said = folded(text)
+    return [
+        word
+        for word in (check["value"], *check.get("rivals", ()))
+        if re.search(rf"(?<![^\W_]){re.escape(folded(word))}(?![^\W_])", said)
+    ]
 
 
 def _is_word(check: Json, answer: str) -> bool:
-    said = plain(answer)
     if "rivals" not in check:
-        return final_answers.entries_in(said) == final_answers.entries_in(check["value"])
-    named = [
-        word
-        for word in (check["value"], *check["rivals"])
-        if re.search(rf"(?<![^\W_]){re.escape(plain(word))}(?![^\W_])", said)
-    ]
-    return named == [check["value"]]
+        return entries_in(answer) == entries_in(check["value"])
+    return _named(check, answer) == [check["value"]]
 
 
 def _is_number_list(check: Json) -> bool:
@@ -80,19 +114,23 @@ def _is_number_list(check: Json) -> bool:
 
 def _is_list(check: Json, answer: str) -> bool:
     if _is_number_list(check):
-        return bool(final_answers.numbers_in(answer.replace(",", " ; ")) == check["value"])
-    expected = ", ".join(map(str, check["value"]))
-    return final_answers.entries_in(answer) == final_answers.entries_in(expected)
+        return bool(numbers_in(answer.replace(",", " ; ")) == check["value"])
+    expected = entries_in(", ".join(map(str, check["value"])))
+    return expected in (entries_in(answer), entries_in(_LEAD_IN.sub("", answer)))
 
 
 def _read_object(check: Json, text: str) -> tuple[list[str], bool]:
     def comparable(fields: Json) -> dict[str, str]:
-        return {plain(name): plain(str(value)) for name, value in fields.items()}
+        return {folded(name): folded(str(value)) for name, value in fields.items()}
 
-    objects = final_answers.objects_in(final_answers.after_last_label(text))
-    objects = objects or final_answers.objects_in(text)
+    before, after = final_answers.around_last_label(text)
+    objects = objects_in(after)
+    # An answer line may point to the object above it, or repeat its values, but not depart from it.
+    if "{" not in after and set(numbers_in(after)) <= set(check["value"].values()):
+        objects = objects_in(before)
+    doubted = final_answers.is_hedged(re.split("[{\n]", after)[0], "")
     right = bool(objects) and all(comparable(o) == comparable(check["value"]) for o in objects)
-    return [json.dumps(found, ensure_ascii=False) for found in objects], right
+    return [json.dumps(found, ensure_ascii=False) for found in objects], right and not doubted
 
 
 _MATCHERS: dict[str, Callable[[Json, str], bool]] = {

@@ -8,10 +8,13 @@ from typing import Any
 from weaklink.records import Grade, Item
 
 _RESULTS = "weaklink-results:"
-_FENCE = re.compile(r"^[ \t]*(?:```|~~~)[^\n]*$", re.M)
+# A fence may open at the end of a sentence, and close at the end of a line of code.
+_FENCE = re.compile(r"(?:^[ \t]*(?:```|~~~)[^\n]*|```[\w+-]*[ \t\r]*)$", re.M)
+# An unindented line that opens with a capital letter and a second word, or is one word and a colon.
+_PROSE = re.compile(r"[A-Z][a-z']*(?:[,!.]? [A-Za-z`]|[:!.]\s*$)")
 
 _PROGRAM = """\
-import json, os, sys
+import json, os, sys, types
 
 report = os.fdopen(os.dup(1), "w")
 for stream in (1, 2):
@@ -21,7 +24,8 @@ sys.stdin = open(os.devnull)
 def describe(error):
     return {{"error": (type(error).__name__ + ": " + str(error))[:120]}}
 
-scope, problem, results = {{"__name__": "solution"}}, None, []
+module = sys.modules["solution"] = types.ModuleType("solution")  # dataclasses look it up
+scope, problem, results = vars(module), None, []
 try:
     exec(compile({source!r}, "solution.py", "exec"), scope)
 except BaseException as error:  # a failing example after the function does not spoil it
@@ -47,10 +51,19 @@ def build_test_program(item: Item, text: str) -> str:
 
 
 def _solution(text: str, function: str) -> str:
-    """The last code block that defines the function, or a reply that is bare code."""
-    blocks = _FENCE.split(text)[1::2]
-    defining = [block for block in blocks if f"def {function}(" in block]
-    return textwrap.dedent((defining or blocks or [text])[-1])
+    """The last code block that defines the function, or else the code between a reply's prose."""
+    definition = re.compile(rf"^[ \t]*def {function} ?\(", re.M)
+    pieces = _FENCE.split(text)
+    blocks = pieces[1::2]
+    if defining := [block for block in blocks if definition.search(block)]:
+        return textwrap.dedent(defining[-1])
+    if unfenced := [piece for piece in pieces[::2] if definition.search(piece)]:
+        return _without_prose(textwrap.dedent(unfenced[-1]))
+    return textwrap.dedent((blocks or [text])[-1])
+
+
+def _without_prose(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not _PROSE.match(line))
 
 
 def grade_test_output(item: Item, output: str) -> Grade:

@@ -1,58 +1,55 @@
-"""Finds the one answer that a reply commits to, for the strict checks in `grading.checks`."""
+"""Finds the answer that a reply commits to, for the strict checks in `grading.checks`.
 
-import json
+`grading.replies` reads English replies to questions that prescribe no form, and may leave them to a
+judge. Here the form is prescribed, the reply may be Spanish, and every reply gets a verdict.
+"""
+
 import re
-import unicodedata
-from typing import Any
+from collections.abc import Callable
+
+from weaklink.grading import replies
+from weaklink.grading.answer_values import folded, without_asides
 
 # A conclusion is short. Reading only the end of a reply also bounds the cost of reading it.
 _MOST_READ = 20_000
 
-_DECORATION = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\b|\\[()\[\]]|[*`$\u200b\ufeff]|__")
-_LABEL = re.compile(r"\b(?:answer|respuesta)(?: final)?(?: is| es)? ?:", re.I)
-_BOXED = re.compile(r"\\boxed\{{1,2}([^{}]*)\}{1,2}")
-_PART_LABELS = re.compile(r"(?:\bparte? 1\b.{0,80})?\bparte? 2\b")
-_PHRASE = re.compile(r"\b(?:answer is|respuesta(?: final| correcta)? es)\b", re.I)
+_DECORATION = re.compile(r"\\[()\[\]]|\$|(?<!\w)_|_(?!\w)")
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w+-]*[ \t\r]*$", re.M)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
-_BULLET = re.compile(r"^(?:[-•+]|\d{1,2}[.)])\s+")
-_HEDGE = re.compile(
-    r"\b(?:or|either|maybe|perhaps|possibly|could|might|not|quizas?|tal vez|podria)\b"
-    r"|n't\b|\so\s|\bno (?:es|son|hay)\b|\b(?:than|mas de|menos de) \d"
+_BOXED = re.compile(r"\\boxed\{{1,2}([^{}]*)\}{1,2}")
+_LABEL = re.compile(r"\b(?:answer|respuesta)(?: final)?(?: is| es)? ?:", re.I)
+_PHRASE = re.compile(r"\b(?:answer is|respuesta(?: final| correcta)? es)\b", re.I)
+_PART_HEADING = re.compile(r"\W*parte? ([12])\b", re.I)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?!\d)")
+_REASON = re.compile(r"\b(?:because|since|porque|ya que)\b", re.I)
+_BULLET = re.compile(r"^(?:[-•+*]|\d{1,2}[.)])\s+")
+_FIELD = re.compile(r"\w+(?: \w+){0,3}: \d+\W?")
+_SECOND_THOUGHT = re.compile(
+    r"\W*(?:wait|actually|alternatively|correction|or|no,|no wait|but i"
+    r"|espera|en realidad|correccion|o)(?!\w)(?! sea)"
 )
-_WORKING = re.compile(r"\([^()]*\d ?[-+×x/] ?\d[^()]*\)")
-_NUMBER = re.compile(
-    r"(?<![\w.])(?<![a-z]-)(?P<sign>(?<!\d)-)?"
-    r"(?P<whole>[1-9]\d{0,2}(?:[,. ]\d{3}){1,5}(?!\d)|\d+)(?:[.,](?P<fraction>\d+))?"
+_HEDGE = re.compile(  # beyond those that `replies.wavers` knows
+    r"\b(?:quizas?|tal vez|podria|probablemente|depende)\b|\s[ou]\s"
+    r"|[≈~≥≤]|(?<![-=\w])[<>] ?\d|\d\+$"
+    r"|\b(?:than|at least|at most|about|around|roughly|approximately"
+    r"|mas de|menos de|al menos|unos|unas|aproximadamente) \d"
 )
-_NUMBER_WORDS = {
-    word: value
-    for words in (
-        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-        "sixteen seventeen eighteen nineteen twenty",
-        "dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince "
-        "dieciseis diecisiete dieciocho diecinueve veinte",
-    )
-    for value, word in enumerate(words.split(), start=2)
-}
-_LARGER_NUMBER_WORD = re.compile(r"ty\b|enta\b|inta\b|hundred|thousand|cien|\bmil")
 
 
-def plain(text: str) -> str:
-    """Lower case, without accents or repeated spaces."""
-    letters = unicodedata.normalize("NFKD", text.replace("−", "-").replace("’", "'"))
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).lower().split())
+def lines_of(text: str) -> list[str]:
+    """The end of a reply without its markup, and without the first part of a two-part task."""
+    bare = _DECORATION.sub("", replies.plain(_FENCE.sub("", text[-_MOST_READ:])))
+    lines = [line.strip() for line in _BOXED.sub(r"\nAnswer: \1\n", bare).splitlines()]
+    starts = {
+        heading[1]: at for at, line in enumerate(lines) if (heading := _PART_HEADING.match(line))
+    }
+    if len(starts) == 2:
+        del lines[starts["1"] : starts["2"]]
+    return lines
 
 
-def _lines(text: str) -> list[str]:
-    bare = _DECORATION.sub("", _FENCE.sub("", text[-_MOST_READ:])).replace("{,}", ",")
-    lines = _BOXED.sub(r"\nAnswer: \1\n", bare).splitlines()
-    return [line.strip() for line in lines if line.strip()]
-
-
-def marked_answers(text: str) -> list[str]:
-    """What follows the last `Answer:`, and any others right before it: those are rival guesses."""
-    lines = _lines(text)
+def marked_answers(lines: list[str]) -> tuple[list[str], list[str]]:
+    """What follows the last `Answer:`, after any rival ones right before it; and the lines left."""
+    lines = [line for line in lines if line]
     for marker in (_LABEL, _PHRASE):
         marked = [number for number, line in enumerate(lines) if marker.search(line)]
         if not marked:
@@ -60,80 +57,78 @@ def marked_answers(text: str) -> list[str]:
         first = last = marked[-1]
         while first and marker.match(_BULLET.sub("", lines[first - 1])):
             first -= 1
-        answers = [part for line in lines[first : last + 1] for part in marker.split(line)[1:]]
-        answers[-1] = _with_continuation(answers[-1], lines[last + 1 :])
-        return [answer.strip() for answer in answers if answer.strip()] or [""]
-    return []
+        *rivals, answer = (
+            part.strip() for line in lines[first : last + 1] for part in marker.split(line)[1:]
+        )
+        answer, rest = _with_continuation(answer, lines[last + 1 :])
+        return [*filter(None, rivals), answer], rest
+    return [], []
 
 
-def _with_continuation(answer: str, following: list[str]) -> str:
+def _with_continuation(answer: str, following: list[str]) -> tuple[str, list[str]]:
     """An answer may start on the next line, and run on as a list or as further bare guesses."""
-    taken = [answer] if answer.strip() else []
-    for line in following:
-        if taken and not _is_entry(line) and not plain(line).startswith(("or ", "o ")):
-            break
+    taken = [answer] if answer else []
+    for at, line in enumerate(following):
+        is_guess = _is_entry(line) and _BULLET.sub("", line)[0].isdigit()
+        is_listed = not answer and (_BULLET.match(line) or _FIELD.fullmatch(line))
+        if taken and not (is_guess or is_listed):
+            return " ; ".join(taken), following[at:]
         taken.append(_BULLET.sub("", line))
-    return " ; ".join(taken)
+    return " ; ".join(taken), []
 
 
 def _is_entry(line: str) -> bool:
-    words = _BULLET.sub("", line).split()
-    return len(words) <= 2 and not line.endswith((":", "!")) and any(map(str.isalnum, line))
+    entry = _BULLET.sub("", line)
+    return (
+        len(entry.split()) <= 2 and not re.search("[:!]", entry) and bool(re.search(r"\w", entry))
+    )
 
 
-def conclusion(text: str) -> str:
-    """A reply from its last sentence with a figure, or from the start of the list it ends in."""
-    sentences = [
-        sentence
-        for line in _lines(text)
-        for sentence in _SENTENCE_END.split(_BULLET.sub("", line))
-        if sentence
-    ]
-    with_figures = [at for at, sentence in enumerate(sentences) if re.search(r"\d", sentence)]
-    start = max(with_figures, default=max(len(sentences) - 1, 0))
-    while start and _is_entry(sentences[start - 1]):
+def around_last_label(text: str) -> tuple[str, str]:
+    """The reply, as it was written, before its last `Answer:`, and what comes after that."""
+    *before, after = _LABEL.split(text[-_MOST_READ:].replace("**", ""))
+    return ("".join(before), after.strip()) if before else (after, "")
+
+
+def has_figure(text: str) -> bool:
+    return re.search(r"\d", text) is not None
+
+
+def sentences_of(lines: list[str]) -> list[str]:
+    return [part for line in lines for part in _SENTENCE_END.split(_BULLET.sub("", line)) if part]
+
+
+def conclusion(lines: list[str]) -> tuple[str, list[str]]:
+    """The last sentence with a figure, or the list that it ends; and the sentences after it."""
+    sentences = sentences_of(lines)
+    with_figures = [at for at, sentence in enumerate(sentences) if has_figure(sentence)]
+    start = end = max(with_figures, default=max(len(sentences) - 1, 0))
+    while start and _is_entry(sentences[start]) and _is_entry(sentences[start - 1]):
         start -= 1
-    return " ; ".join(sentences[start:])
+    return " ; ".join(sentences[start : end + 1]), sentences[end + 1 :]
 
 
-def is_hedged(answer: str) -> bool:
-    return bool(_HEDGE.search(plain(answer)))
+def without_explanation(answer: str) -> tuple[str, list[str]]:
+    """A figure without the `because` or the sentences that follow it; and those sentences."""
+    first, *rest = _SENTENCE_END.split(answer)
+    stated = _REASON.split(first)[0]
+    more_guesses = any(_is_entry(sentence) and has_figure(sentence) for sentence in rest)
+    if not has_figure(stated) or more_guesses or (rest and not _is_entry(stated)):
+        return answer, []
+    return stated.strip(), rest
 
 
-def numbers_in(answer: str) -> list[float]:
-    """The numbers stated, leaving out the working that leads to them."""
-    stated = _WORKING.sub("", _PART_LABELS.sub("", plain(answer)))
-    working, _, result = stated.rpartition("=")
-    if not re.search(r"\d ?[,;] ", working):  # that would be a list, not a sum
-        stated = result
-    found = [
-        float(
-            f"{match['sign'] or ''}{re.sub('[,. ]', '', match['whole'])}.{match['fraction'] or 0}"
-        )
-        for match in _NUMBER.finditer(stated)
-    ]
-    if found or _LARGER_NUMBER_WORD.search(stated.replace("twenty", "")):
-        return found
-    return [_NUMBER_WORDS[word] for word in re.findall(r"\w+", stated) if word in _NUMBER_WORDS]
+def second_thoughts(lines: list[str], states_answer: Callable[[str], object]) -> list[str]:
+    """What the reply says from its first `Wait` or `Or`: the last other answer, or else a doubt."""
+    sentences = sentences_of(lines)
+    for at, sentence in enumerate(sentences):
+        if _SECOND_THOUGHT.match(folded(sentence)):
+            answers = [later for later in sentences[at:] if states_answer(later)]
+            return answers[-1:] or ([sentence] if replies.wavers(sentence) else [])
+    return []
 
 
-def entries_in(answer: str) -> list[str]:
-    """The entries of a list that is separated by commas, semicolons or `and`."""
-    entries = re.split("[,;]| and | y ", plain(answer))
-    return [bare for entry in entries if (bare := entry.strip(" .\"'«»[]{}<>"))]
-
-
-def objects_in(text: str) -> list[dict[str, Any]]:
-    """The flat JSON objects in a reply."""
-    objects = []
-    for braces in re.findall(r"\{[^{}]*\}", text[-_MOST_READ:]):
-        try:
-            objects.append(json.loads(braces))
-        except (ValueError, RecursionError):
-            continue
-    return objects
-
-
-def after_last_label(text: str) -> str:
-    """The reply from its last `Answer:` on, or all of it."""
-    return _LABEL.split(text[-_MOST_READ:].replace("*", ""))[-1]
+def is_hedged(answer: str, question: str) -> bool:
+    """Whether it is denied, doubted or given as a bound, in words that are not the question's."""
+    core = re.sub(r"(?i)\bno\. ?(?=\d)", "", without_asides(answer))  # as in `room no. 7`
+    return replies.wavers(core, question) or _HEDGE.search(folded(core)) is not None
