@@ -4,6 +4,7 @@ import pytest
 
 from support.results import item, result, scored, share
 from weaklink.analysis.comparison import compare_results
+from weaklink.analysis.standings import same_data
 from weaklink.errors import WeaklinkError
 from weaklink.records import Grading
 
@@ -89,3 +90,10 @@ def test_an_adaptive_run_is_no_fair_sample(caplog):
     assert "picked to suit" in caplog.text
     with pytest.raises(WeaklinkError, match="without --adaptive"):
         compare_results(plain, adaptive, 50)
+
+
+@pytest.mark.parametrize("chosen", [{"capabilities": ["A"]}, {"difficulties": ["Easy"]}])
+def test_a_part_of_a_suite_is_not_ranked_with_the_whole(chosen):
+    whole = result(scored("A", [1.0]))
+    part = replace(whole, run=replace(whole.run, settings=chosen))
+    assert same_data(part, part) and not same_data(whole, part)

@@ -50,3 +50,13 @@ def test_settings_are_named_and_a_judge_may_move(cli, serve, write_items):
     cli("grade", "b", *judge, "--references", 0)
     assert "references" in cli("compare", "a", "b", "--max-drop", 90, status=2).err
     cli("compare", "a", "b", "--max-drop", 90, "--second-grading", 1)
+
+
+def test_two_answer_files_with_the_same_items_do_not_differ_in_data(cli, write_items):
+    rows = [{"id": n, "prompt": f"Q{n}", "target": "yes", "response": "yes"} for n in range(5)]
+    timed = [{**row, "response": "no", "seconds": 2} for row in reversed(rows)]
+    for name, own in (("a", rows), ("b", timed)):
+        cli("import", write_items(own, f"{name}.jsonl"), "--name", name)
+    found = cli("compare", "a", "b", "--json").json
+    assert (found["shared"], found["difference"]) == (5, -100)
+    assert [mismatch["name"] for mismatch in found["differences"]] == ["model"]

@@ -79,6 +79,9 @@ def compare_results(first: Result, second: Result, max_drop: float | None = None
             f"Runs {first.run.name} and {second.run.name} share no graded item, so they cannot be "
             "compared. Run both models on the same suite."
         )
+    differences = [*run_differences(first, second), *grading_differences(first, second)]
+    if same_items(first, second):
+        differences = [mismatch for mismatch in differences if mismatch.kind != "data"]
     return Comparison(
         **vars(measure_change(matches)),
         first=first.run.name,
@@ -86,7 +89,7 @@ def compare_results(first: Result, second: Result, max_drop: float | None = None
         groups=_by_group(matches),
         only_first=len({row.item.key for row in first.graded}) - len(matches),
         only_second=len({row.item.key for row in second.graded}) - len(matches),
-        differences=(*run_differences(first, second), *grading_differences(first, second)),
+        differences=tuple(differences),
         gate=None if max_drop is None else _gate(both, max_drop),
     )
 
@@ -104,6 +107,20 @@ def match_rows(first: Sequence[Row], second: Sequence[Row]) -> list[tuple[list[R
         if key in theirs:
             both.append((rows, theirs.pop(key)))
     return both
+
+
+def same_items(first: Result, second: Result) -> bool:
+    """Answers that were imported bring their own copy of the items, in their own order."""
+    files, other_files = (result.run.details.get("attachments", {}) for result in (first, second))
+    if any(other_files.get(name, content) != content for name, content in files.items()):
+        return False
+    sizes = {_size(result) for result in (first, second)}
+    return sizes == {(len(match_rows(first.rows, second.rows)), _size(first)[1])}
+
+
+def _size(result: Result) -> tuple[int, int]:
+    """Its distinct items, and its items with their copies."""
+    return len({row.item.key for row in result.rows}), len({row.position for row in result.rows})
 
 
 def _by_key(rows: Iterable[Row]) -> dict[str, list[Row]]:

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from weaklink.analysis.comparison import graded_matches, match_rows, measure_change
+from weaklink.analysis.comparison import graded_matches, match_rows, measure_change, same_items
 from weaklink.analysis.differences import grading_differences
 from weaklink.analysis.documents import Interval
-from weaklink.analysis.intervals import Z
-from weaklink.analysis.paired import holm
+from weaklink.analysis.intervals import Estimate, Z, gap_interval
+from weaklink.analysis.paired import SIGNIFICANT, holm
 from weaklink.analysis.summary import Summary
 from weaklink.records import Result
-
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,24 +75,14 @@ def make_boards(entries: Sequence[Entry]) -> list[Board]:
 
 
 def same_data(first: Result, second: Result) -> bool:
-    """Two samples of one suite are the same data. Two choices of its capabilities are not."""
+    """Two samples of one suite are the same data. Two choices of its groups are not."""
+    if first.run.suite_hash != second.run.suite_hash:
+        return same_items(first, second)
     ours, theirs = (
-        (result.run.suite_hash, sorted(result.run.settings.get("capabilities") or ()))
+        [sorted(result.run.settings.get(name) or ()) for name in ("capabilities", "difficulties")]
         for result in (first, second)
     )
-    if ours[0] == theirs[0]:
-        return ours[1] == theirs[1]
-    # Answers that were imported bring their own copy of the items, in their own order.
-    files, other_files = (result.run.details.get("attachments", {}) for result in (first, second))
-    if any(other_files.get(name, content) != content for name, content in files.items()):
-        return False
-    sizes = {_size(result) for result in (first, second)}
-    return sizes == {(len(match_rows(first.rows, second.rows)), _size(first)[1])}
-
-
-def _size(result: Result) -> tuple[int, int]:
-    """Its distinct items, and its items with their copies."""
-    return len({row.item.key for row in result.rows}), len({row.position for row in result.rows})
+    return ours == theirs
 
 
 def _comparable(first: Result, second: Result) -> bool:
@@ -123,7 +111,8 @@ def _unpaired(first: Summary, second: Summary) -> Duel | None:
     if first.score is None or second.score is None or not first.interval or not second.interval:
         return None
     gap = first.score - second.score
-    down = math.hypot(first.score - first.interval[0], second.interval[1] - second.score)
-    up = math.hypot(first.interval[1] - first.score, second.score - second.interval[0])
-    p = math.erfc(gap * Z / max(down, 1e-9) / math.sqrt(2))
-    return Duel(first.run, second.run, gap, (gap - down, gap + up), p, None)
+    interval = gap_interval(
+        Estimate(first.score, first.interval), Estimate(second.score, second.interval)
+    )
+    p = math.erfc(gap * Z / max(gap - interval[0], 1e-9) / math.sqrt(2))
+    return Duel(first.run, second.run, gap, interval, p, None)
