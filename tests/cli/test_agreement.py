@@ -26,6 +26,8 @@ def test_a_small_file_by_hand(cli, tmp_path):
     [
         ("human_rating,llm_rating\n1,3\n2,3\n", 0, "constant"),
         ("human_rating,llm_rating\n1,3\n2,9\n", 2, "line 3"),
+        ("human_rating,llm_rating\n1,3\n2,n/a\n4,5\n", 0, "line 3: llm_rating is 'n/a'"),
+        ("human_rating,llm_rating\n1,3\n2,1\n4,2\n", 0, "does not show that it follows"),
         ("human_rating,llm_rating\n1,\n", 2, "rated by both"),
         ("prompt,response_1_human_1_rating\nHi,1\n", 2, "--judge"),
     ],

@@ -32,6 +32,12 @@ def test_table_layouts(cli, tmp_path, text):
     assert (model["model"], model["weakest"], model["pairs"][0]["position"]) == ("m", "B", -0.75)
 
 
+def test_capabilities_may_run_down_the_side_with_no_pair(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("Capability,m,n\nA,80,30\nB,40,50\n")
+    models = cli("diagnose", "--table", "t.csv", "--json").json["models"]
+    assert [(one["model"], one["weakest"]) for one in models] == [("m", "B"), ("n", "A")]
+
+
 def test_margin_and_ties(cli, tmp_path):
     (tmp_path / "t.csv").write_text("model,A,B,C,A & B\nm,80,40,40,45\n")
     assert cli("diagnose", "--table", "t.csv", "--margin", 40, "--json").json["counts"]["too_close"]
@@ -44,6 +50,7 @@ def test_margin_and_ties(cli, tmp_path):
         (TABLE + "n,nan,1,1\n", "line 3: A is 'nan'"),
         (TABLE + "m,1,1,1\n", "line 3: 'm' is listed twice"),
         ("model,A\nm,80\n", "two single capabilities"),
+        ("prompt,a_rating,b_rating\nHi,1,2\n", "weaklink import"),
     ],
 )
 def test_bad_tables(cli, tmp_path, text, message):
@@ -59,6 +66,7 @@ def test_a_run_ends_in_sentences_and_a_command(cli):
     assert "Sums (Tool Use): 10.0 on 50 items" in out
     command = shlex.split(out.splitlines()[-1])
     assert command[:5] == ["weaklink", "improve", "my run", "--capability", "Tool Use"]
+    assert "--verify" not in command  # an imported run does not say how to call its model
 
 
 def test_several_runs_are_counted_together_and_unlike_grading_is_named(cli):
@@ -82,8 +90,15 @@ def test_what_cannot_be_diagnosed(cli):
 def test_when_a_sample_cannot_tell_the_next_command_extends_it(cli, serve, write_items):
     rows = [{"prompt": f"Q{n}", "target": "yes", "capability": "AB"[n % 2]} for n in range(20)]
     model = ("--model", "openai/m", "--base-url", serve(lambda call: "yes").url)
-    cli("run", write_items(rows), *model, "--limit", 4, "--name", "r")
-    out = cli("diagnose", "r").out
-    assert "cannot tell" in out
-    found = cli(*shlex.split(out.splitlines()[-1])[1:], "--json").json
-    assert (found["run"], found["rows"]) == ("r", 16)
+    cli("run", write_items(rows), *model, "--limit", 4, "--name", "r", "--store", "my runs")
+
+    def follow_advice():
+        out = cli("diagnose", "r", "--store", "my runs").out
+        assert "cannot tell" in out
+        words = shlex.split(out.splitlines()[-1])
+        return words[1], cli(*words[1:], "--json").json
+
+    for rows_then, bought in ((16, 12), (20, 4)):
+        _, found = follow_advice()
+        assert (found["run"], found["rows"], found["calls"]["answer"]) == ("r", rows_then, bought)
+    assert follow_advice()[0] == "export"

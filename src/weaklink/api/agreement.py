@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from weaklink.analysis.agreement import Agreement, Rated, measure_agreement
 from weaklink.api.running import adopt
+from weaklink.api.score_tables import blank_unavailable
 from weaklink.errors import Stopped, WeaklinkError, some_of
 from weaklink.files.cells import name_key
 from weaklink.files.tables import Table, read_table
@@ -166,6 +168,7 @@ def _read_ratings(path: StrPath) -> list[Rated]:
         )
     table = read_table(path, expect=("capability", "response_1_llm_rating", "llm_rating"))
     judge_columns, human_columns = _rating_columns(table)
+    blank_unavailable(table, [*judge_columns.values(), *chain(*human_columns.values())])
     prompt, capability = table.find("prompt_id", "id"), table.find("capability")
     responses = []
     for row in range(len(table.rows)):

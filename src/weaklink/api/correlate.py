@@ -17,6 +17,7 @@ from weaklink.analysis.leaderboard import (
     measure_benchmark,
     read_off,
 )
+from weaklink.api.graded import require_graded
 from weaklink.api.score_tables import ScoreTable, read_score_table
 from weaklink.api.summary import summarise
 from weaklink.errors import WeaklinkError, some_of, unknown_name
@@ -134,11 +135,9 @@ def _run_columns(wanted: Sequence[str], table: ScoreTable, store: StrPath | None
 
 
 def _score(store: Store, result: Result) -> float:
+    require_graded(result)
     summary = summarise(store, result)
-    if summary.score is None:
-        raise WeaklinkError(
-            f"Run {result.run.name} has no graded answer. Grade it with `weaklink grade`."
-        )
+    assert summary.score is not None
     if summary.partial:
         log.warning("The score of run %s is partial.", result.run.name)
     return summary.score

@@ -9,6 +9,7 @@ import numpy as np
 from weaklink.analysis.diagnosis import Diagnosis, combine_profiles, profile_run, profile_scores
 from weaklink.analysis.differences import grading_differences
 from weaklink.analysis.weakest_link import PAPER_MARGIN, single_capabilities
+from weaklink.api.graded import require_graded
 from weaklink.api.score_tables import ScoreTable, read_score_table
 from weaklink.errors import WeaklinkError, some_of
 from weaklink.records import Result
@@ -19,6 +20,7 @@ from weaklink.store import Store
 log = logging.getLogger(__name__)
 
 NOT_CAPABILITIES = ("overall", "average", "avg", "mean", "total", "rank")
+CAPABILITY_COLUMNS = ("capability", "capabilities", "skill")
 
 
 def diagnose(
@@ -77,11 +79,8 @@ def can_diagnose(result: Result) -> bool:
 def diagnose_results(
     results: Sequence[Result], *, margin: float = PAPER_MARGIN, seed: int = 0
 ) -> Diagnosis:
+    require_graded(*results)
     for result in results:
-        if not result.graded:
-            raise WeaklinkError(
-                f"Run {result.run.name} has no graded answer. Grade it with `weaklink grade`."
-            )
         if not can_diagnose(result):
             raise WeaklinkError(
                 f"The items of run {result.run.name} have no capability. Diagnose a run of "
@@ -110,10 +109,17 @@ def _diagnose_table(table: ScoreTable, margin: float) -> Diagnosis:
     return combine_profiles(profiles, margin)
 
 
+def _capabilities_run_down(table: ScoreTable) -> bool:
+    if table.model_column.casefold() in CAPABILITY_COLUMNS:
+        return True
+    pairs_across = any("&" in name for name in table.columns)
+    return not pairs_across and any(" & " in name for name in table.models)
+
+
 def _scores_by_model(table: ScoreTable) -> dict[str, dict[str, float]]:
     by_model = table.by_row()
-    if not any("&" in name for name in table.columns) and any(" & " in name for name in by_model):
-        by_model = table.columns  # the capabilities run down the side
+    if _capabilities_run_down(table):
+        by_model = table.columns
     return {
         model: {
             name: score for name, score in scores.items() if name.lower() not in NOT_CAPABILITIES

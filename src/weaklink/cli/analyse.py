@@ -51,7 +51,7 @@ def diagnose(
         seed=common.seed,
         store=common.store,
     )
-    common.show(diagnosis, print_diagnosis)
+    common.show(diagnosis, lambda found: print_diagnosis(found, common.store))
 
 
 @command(app, "compare")
