@@ -1,6 +1,6 @@
 """Seeded simulations of the intervals, `compare` and `diagnose`. They need no data.
 
-Usage: python benchmarks/simulations.py [intervals] [compare] [diagnose] [--share 0.1]
+Usage: python benchmarks/simulations.py [intervals] [compare] [gate] [diagnose] [--share 0.1]
 """
 
 import argparse
@@ -116,6 +116,23 @@ def compare(share):
         print(f"| {kind} | {repeats} | {' | '.join(f'{r:.1f}' for r in rates)} |", flush=True)
 
 
+def gate(share):
+    rng, trials = np.random.default_rng(0), round(2000 * share)
+    print("Gates passed by a drop of exactly --max-drop, in percent, at 30, 100 and 400 items")
+    designs = {
+        "right or wrong": {-1: 0.12, 0: 0.81, 1: 0.07},
+        "rated 1 to 5": {-0.5: 0.08, -0.25: 0.22, 0: 0.5, 0.25: 0.16, 0.5: 0.04},
+        "many small gains, a few total losses": {-1: 0.06, 0: 0.44, 0.1: 0.5},
+    }
+    for design, chances in designs.items():
+        truth, rates = 100 * sum(change * chance for change, chance in chances.items()), []
+        for items in (30, 100, 400):
+            drawn = rng.choice(list(chances), (trials, items), p=list(chances.values()))
+            lows = [paired_difference(row, [1] * items).interval[0] for row in drawn.tolist()]
+            rates.append(100 * np.mean(np.greater(lows, truth)))
+        print(f"| {design} | {' | '.join(f'{r:.1f}' for r in rates)} |", flush=True)
+
+
 def diagnose(share):
     rng = np.random.default_rng(0)
     print("A planted 15-point weakness named; any named when none is planted")
@@ -131,7 +148,7 @@ def diagnose(share):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (intervals, compare, diagnose)}
+    parts = {part.__name__: part for part in (intervals, compare, gate, diagnose)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"Any of: {', '.join(parts)}. Default: all.")
     parser.add_argument("--share", type=float, default=1, help="Run this share of the trials.")
