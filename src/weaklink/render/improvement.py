@@ -21,7 +21,7 @@ def print_improvement(improvement: Improvement) -> None:
         for sentence in _about_testing(verification):
             say(sentence)
     elif improvement.principles and improvement.held_out:
-        say("They are untested. Add --verify to try them on the held-out items.")
+        say("They are untested. `weaklink improve --verify` tries principles on held-out items.")
 
 
 def _about_writing(improvement: Improvement) -> Iterator[str]:
