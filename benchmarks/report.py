@@ -35,7 +35,7 @@ TIME_FILTER = """([id, value]) => {
     document.body.offsetHeight;
     return performance.now() - start;
 }"""
-FILTERS = [("search", "absent"), ("search", "w12"), ("capability", "Coding"), ("disagree", True)]
+FILTERS = [("capability", "Coding"), ("disagree", True), ("search", "absent"), ("search", "w12")]
 
 
 def photograph(seed):
@@ -85,6 +85,7 @@ def time_filters(page_file):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page()
         page.goto(page_file.as_uri())
+        page.focus("#search")
         return [page.evaluate(TIME_FILTER, change) for change in FILTERS]
 
 

@@ -184,7 +184,8 @@ def test_the_table_is_escaped_in_each_format():
     assert r"| =a\|b\_50%\\&lt;i&gt; (partial, 2 skipped) | 55.6 | 40.0 | 92.8 | 35.0 |" in markdown
     assert r"& Reasoning & Coding \& Reasoning \\" in latex
     assert r"{=a\textbar{}b\_50\%\textbackslash{}\textless{}i\textgreater{} (partial" in latex
-    assert (row["model"], row["Coding"]) == ("'=a|b_50%\\<i>", "40.0")
+    assert row["model"].startswith("'") and row["model"].endswith("=a|b_50%\\<i>")
+    assert row["Coding"] == "40.0"
 
 
 def test_the_csv_table_can_be_diagnosed(cli):

@@ -83,7 +83,7 @@ def link_chart(profile: Profile) -> alt.LayerChart | None:
         lines.mark_rule(color=LINE, strokeWidth=7, aria=False).encode(
             x=_score_axis(ROLES[0], domain), x2=f"{ROLES[1]}:Q"
         ),
-        lines.transform_fold(ROLES, as_=["role", "score"])
+        lines.transform_fold([*ROLES], as_=["role", "score"])
         .mark_point(size=110)
         .encode(
             x=_score_axis("score", domain),
@@ -186,5 +186,5 @@ def diagnosis_chart(diagnosis: Diagnosis) -> alt.ConcatChart:
     ]
     if not panels:
         raise WeaklinkError("There is nothing to plot: no single capability has a score.")
-    chart = alt.ConcatChart(concat=panels, columns=3)
-    return chart.resolve_scale(color="independent", shape="independent")
+    own_legends = {"scale": {"color": "independent", "shape": "independent"}}
+    return alt.ConcatChart(concat=panels, columns=3, resolve=own_legends)
