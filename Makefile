@@ -6,7 +6,7 @@ EXTRAS ?= sandbox,cluster
 PYTEST_ARGS ?= -n auto --maxprocesses 4
 
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 comma := ,
 DEV_STAMP := $(VENV)/.dev-$(subst $(comma),-,$(EXTRAS))
 
@@ -40,8 +40,10 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 $(DEV_STAMP): pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev,$(EXTRAS)]'
+	@$(BIN)/python -m compileall -q src
 	@touch $@ $(VENV)/.installed

@@ -59,8 +59,8 @@ def write_questions(path: Path, count: int, *, symbolic_share: float = 0) -> Non
             )
             item = {"prompt": f"{prompt}What is the total?", "target": str(first + second)}
             if n < count * symbolic_share:
-                ask = "How long is the diagonal of a square whose side is that total?"
-                item = {"prompt": prompt + ask, "target": rf"{first + second}\sqrt{{2}}"}
+                ask = "A square yard has a side of x plus that total. What is its area?"
+                item = {"prompt": prompt + ask, "target": f"(x + {first + second})^2"}
             print(json.dumps({"id": f"q{n}", **item}), file=file)
 
 

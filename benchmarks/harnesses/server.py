@@ -22,9 +22,9 @@ async def serve(latency: float, faults: bool, seed: int) -> None:
             return web.json_response({"error": {"message": "Internal error"}}, status=500)
         question = str(body["messages"][-1]["content"])
         total = sum(map(int, re.findall(r"(\d+) crates", question)))
-        text = (
-            rf"$\boxed{{\sqrt{{{2 * total * total}}}}}$" if "diagonal" in question else str(total)
-        )
+        text = str(total)
+        if "square yard" in question:
+            text = rf"$\boxed{{x^2 + {2 * total}x + {total * total}}}$"
         message = {"role": "assistant", "content": text}
         return web.json_response(
             {

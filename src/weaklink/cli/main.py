@@ -1,5 +1,6 @@
 """The `weaklink` command. Each module named here holds a group of its subcommands."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -33,6 +34,7 @@ def weaklink(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the usual 700, looking for cycles takes a tenth of a run's CPU
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A name that the locale cannot write must not lose a finished run's summary.

@@ -1,5 +1,6 @@
 """Working through a run's rows: each is answered, stored, graded and stored as it comes."""
 
+import asyncio
 from collections import deque
 from collections.abc import Sequence
 
@@ -62,10 +63,11 @@ class Flow:
         to_do = sorted(filter(self.needs_work, rows), key=lambda row: row.outcome != "pending")
         self._line.extend(to_do if self._in_turn else ())
         width = sum(one.width for one in (self.model, self.judge) if one) or WIDTH_WITHOUT_CALLS
-        try:
-            await for_each(to_do, work_on, width=min(width, len(to_do)))
-        finally:
-            self._keep_grades_in_turn(ending=True)
+        with self._store.sharing_commits(asyncio.get_running_loop().call_soon):
+            try:
+                await for_each(to_do, work_on, width=min(width, len(to_do)))
+            finally:
+                self._keep_grades_in_turn(ending=True)
         if self._not_replaced:
             raise Stopped(
                 f"{len(self._not_replaced)} replies that were cut off stand, as asking again with "

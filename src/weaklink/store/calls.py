@@ -41,7 +41,7 @@ class Calls:
         cost: float | None,
         charge: float | None,
     ) -> None:
-        self._db.query(
+        self._db.write(
             "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(key, max_tokens, encode(reply), payer.account, payer.role, payer.model, cost, charge),
         )

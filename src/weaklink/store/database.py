@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         """Open the file, or with no path a database in memory."""
         self._path = path
+        self._soon: Callable[[Callable[[], None]], object] | None = None
+        self._failed_commit: WeaklinkError | None = None
         try:
             self._connection = sqlite3.connect(
                 path or ":memory:",
@@ -41,6 +43,38 @@ class Database:
             raise
         except sqlite3.Error as error:
             raise self._explain(error) from error
+
+    def write(self, sql: str, *values: object) -> None:
+        """Run one statement, which may share its commit: see `sharing_commits`."""
+        if self._failed_commit:
+            raise self._failed_commit
+        if self._soon and not self._connection.in_transaction:
+            self.query("BEGIN IMMEDIATE")
+            self._soon(self._commit_shared)
+        self.query(sql, *values)
+
+    @contextmanager
+    def sharing_commits(self, soon: Callable[[Callable[[], None]], object]) -> Iterator[None]:
+        """Commit once for each turn of an event loop, whose `call_soon` this is given.
+
+        That commit comes before the loop can start a call in a slot that a reply has freed, so a
+        kill still loses only calls in flight. A commit for each write takes a fifth of a run's CPU.
+        """
+        self._soon = soon
+        try:
+            yield
+        finally:
+            self._soon = None
+            self._commit_shared()
+        if self._failed_commit:
+            raise self._failed_commit
+
+    def _commit_shared(self) -> None:
+        try:
+            self._connection.commit()
+        except sqlite3.Error as error:  # nobody is waiting on this, so the next write raises it
+            self._connection.rollback()
+            self._failed_commit = self._explain(error)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -30,6 +30,7 @@ class Store:
         self.files = Blobs(folder / "files")
         self.calls = Calls(database)
         self.transaction = database.transaction
+        self.sharing_commits = database.sharing_commits
         self._db = database
 
     @classmethod
@@ -163,7 +164,7 @@ class Store:
 
     def save_answer(self, run: Run, row: Row) -> None:
         sql = "UPDATE rows SET answer = ? WHERE run = ? AND number = ?"
-        self._db.query(sql, row.answer and encode(row.answer), run.id, row.number)
+        self._db.write(sql, row.answer and encode(row.answer), run.id, row.number)
 
     def reopen(self, run: Run, row: Row) -> None:
         """Take back a row's answer, and with it every grade that the answer was given."""
@@ -176,7 +177,7 @@ class Store:
 
     def save_grade(self, grading: Grading, row: Row) -> None:
         sql = "INSERT OR REPLACE INTO grades VALUES (?, ?, ?)"
-        self._db.query(sql, grading.id, row.number, encode(row.grade))
+        self._db.write(sql, grading.id, row.number, encode(row.grade))
 
     # Gradings
 
