@@ -92,6 +92,17 @@ def test_runs_that_are_not_comparable_are_not_ranked(pairs, judge, difference):
     assert Path("table.md").read_text().count("| Model |") == 2
 
 
+def test_a_part_of_a_suite_is_labelled_and_not_ranked_with_the_whole(cli, serve, write_items):
+    rows = questions(["s"] * 4)
+    write_items([{**row, "difficulty": ("Easy", "Hard")[at % 2]} for at, row in enumerate(rows)])
+    run = ("run", "items.jsonl", "--model", "openai/m", "--base-url", serve(lambda call: "yes").url)
+    cli(*run, "--name", "whole")
+    cli(*run, "--name", "part", "--difficulty", "easy")
+    apart, whole, part = report(["whole", "part"], out="report.html").findings
+    assert "differ in data" in apart and "subset" in part and "subset" not in whole
+    assert "a subset of the suite: easy." in section("findings").lower()
+
+
 def test_the_same_items_in_another_order_are_ranked_together():
     store_run("first", plain(share(45, 50)))
     store_run("second", plain(share(5, 50))[::-1])

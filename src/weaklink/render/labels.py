@@ -12,14 +12,20 @@ NO_ROWS = GroupScore(0, 0, None, None)
 def marks(summary: Summary) -> list[str]:
     """What must be said wherever this run's score is."""
     skipped = summary.outcomes["skipped"]
-    chosen = summary.provenance["settings"].get("capabilities")
     applies = {
         "adaptive estimate": summary.estimated,
         "partial": summary.partial,
         f"{skipped:,} skipped": skipped,
-        "some capabilities only": chosen,
+        "subset": subset(summary),
     }
     return [mark for mark, holds in applies.items() if holds]
+
+
+def subset(summary: Summary) -> str:
+    """The part of its suite that the run was limited to, if it was."""
+    settings = summary.provenance["settings"]
+    chosen = (settings.get(name) for name in ("capabilities", "difficulties"))
+    return "; ".join(", ".join(names) for names in chosen if names)
 
 
 def grader_name(summary: Summary) -> str:

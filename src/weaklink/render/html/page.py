@@ -71,7 +71,8 @@ def _title(boards: Sequence[Board]) -> str:
     suites = list({privacy.suite_name(board.entries[0].summary.suite): None for board in boards})
     on = suites[0] if len(suites) == 1 else f"{len(suites)} suites"
     if len(summaries) == 1:
-        return f"{privacy.public_name(summaries[0].model)} on {on}"
+        model = privacy.public_name(summaries[0].model)
+        return f"{model.rstrip('/').rpartition('/')[2]} on {on}"
     return f"{len(summaries)} runs on {on}"
 
 

@@ -10,7 +10,7 @@ from weaklink.analysis.standings import Board, same_data
 from weaklink.analysis.summary import Summary
 from weaklink.errors import some_of
 from weaklink.render.findings import findings, overall_findings
-from weaklink.render.labels import marks
+from weaklink.render.labels import marks, subset
 from weaklink.render.numbers import counted, number, span
 from weaklink.render.privacy import public_text, suite_name
 from weaklink.render.summary import MOST_PROBLEMS, OUTCOME_WORDS
@@ -68,6 +68,8 @@ def caveats(summary: Summary) -> Iterator[str]:
             "The run is adaptive: its items were picked to suit the model. Its score is an "
             "estimate of the whole suite's, and it has no scores by group."
         )
+    if chosen := subset(summary):
+        yield f"The score is for a subset of the suite: {chosen}."
     ungraded = {name: n for name, n in summary.outcomes.items() if n and name != "graded"}
     if ungraded:
         counts = ", ".join(f"{n:,} {OUTCOME_WORDS[name]}" for name, n in ungraded.items())
@@ -77,11 +79,10 @@ def caveats(summary: Summary) -> Iterator[str]:
         )
     for problem in summary.problems[:MOST_PROBLEMS]:
         yield f"{problem.rows:,} {OUTCOME_WORDS[problem.outcome]}: {public_text(problem.reason)}"
-    if summary.refused or summary.cut_off:
-        yield (
-            f"Among the answers, {summary.refused:,} refused and {summary.cut_off:,} cut off by "
-            "the token limit."
-        )
+    if summary.refused:
+        yield f"The model refused in {counted(summary.refused, 'row')}."
+    if summary.cut_off:
+        yield f"The token limit cut off {counted(summary.cut_off, 'answer')}."
     if summary.unsure:
         yield f"The rules were unsure of {counted(summary.unsure, 'grade')}, and gave a best guess."
     yield from map(public_text, summary.warnings)
@@ -120,7 +121,7 @@ def why_apart(boards: Sequence[Board]) -> str | None:
     if len(boards) < 2:
         return None
     return (
-        f"These runs differ in {', '.join(reasons) or 'grading'}, so their scores are not "
+        f"These runs differ in {' and '.join(reasons) or 'grading'}, so their scores are not "
         f"comparable. They fall into {len(boards)} groups, and each is ranked only within its own."
     )
 
