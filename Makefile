@@ -6,7 +6,9 @@ EXTRAS ?= sandbox,cluster
 PYTEST_ARGS ?= -n auto --maxprocesses 4
 
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# pip compiles on one core; this uses them all. Some packages ship files that do not compile.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests?/' $(VENV)/lib src >/dev/null 2>&1 || true
 comma := ,
 DEV_STAMP := $(VENV)/.dev-$(subst $(comma),-,$(EXTRAS))
 
@@ -39,11 +41,12 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
-	@$(BIN)/python -m compileall -q src
+	@echo "Installing weaklink into $(VENV), once. This takes a minute or two."
+	@$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 $(DEV_STAMP): pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev,$(EXTRAS)]'
-	@$(BIN)/python -m compileall -q src
+	@$(COMPILE)
 	@touch $@ $(VENV)/.installed
