@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from weaklink.analysis.agreement import Agreement, Rated, measure_agreement
+from weaklink.api.arguments import as_list
 from weaklink.api.running import adopt
 from weaklink.api.score_tables import blank_unavailable
 from weaklink.errors import Stopped, WeaklinkError, some_of
@@ -44,7 +45,7 @@ def agreement(
     references: int | None = None,
     judge_template: StrPath | None = None,
     limit: int | None = None,
-    capability: Sequence[str] = (),
+    capability: str | Sequence[str] = (),
     budget: float | None = None,
     access: Access | None = None,
     out: StrPath | None = None,
@@ -71,9 +72,7 @@ def agreement(
         table_format(out)
         check_writable(out)
     suite = load_suite(source, data=data)
-    trials = _trials(
-        suite, limit, [capability] if isinstance(capability, str) else capability, seed
-    )
+    trials = _trials(suite, limit, as_list(capability), seed)
     summary = adopt(
         replace(suite, name=f"{suite.name} references", items=[trial.item for trial in trials]),
         [Answer(trial.text) for trial in trials],
@@ -164,7 +163,8 @@ def _correlation_rows(responses: Sequence[Rated]) -> list[Json]:
 def _read_ratings(path: StrPath) -> list[Rated]:
     if not Path(path).is_file():
         raise WeaklinkError(
-            f"There is no file {path}. To run a judge over a suite's references, add --judge MODEL."
+            f"There is no file {path}. To run a judge over a suite's references, use "
+            "`weaklink agreement SUITE --judge MODEL`."
         )
     table = read_table(path, expect=("capability", "response_1_llm_rating", "llm_rating"))
     judge_columns, human_columns = _rating_columns(table)

@@ -17,6 +17,7 @@ from weaklink.analysis.leaderboard import (
     measure_benchmark,
     read_off,
 )
+from weaklink.api.arguments import as_list
 from weaklink.api.graded import require_graded
 from weaklink.api.score_tables import ScoreTable, read_score_table
 from weaklink.api.summary import summarise
@@ -43,23 +44,23 @@ def correlate(
     table: StrPath,
     *,
     against: str,
-    run: Sequence[str] = (),
+    runs: str | Sequence[str] = (),
     predict: Mapping[str, float] | Sequence[tuple[str, float]] = (),
     plot: StrPath | None = None,
     store: StrPath | None = None,
 ) -> Correlation:
     """Correlate each numeric column of a table, which has a row for each model, with `against`.
 
-    Each `run` is a stored run's name, or `RUN=MODEL` to choose its row. `predict` maps columns to
+    Each of `runs` is a run's name, or `RUN=MODEL` to choose its row. `predict` maps columns to
     scores, to be read off their fitted lines. `plot` is an SVG or PNG file for those lines.
     """
     check_plot(plot)
     scores = read_score_table(table)
     against = _reference_column(scores, against)
-    runs = _run_columns([run] if isinstance(run, str) else run, scores, store)
+    added = _run_columns(as_list(runs), scores, store)
     benchmarks = {
         name: measure_benchmark(column, scores.columns[against])
-        for name, column in {**scores.columns, **runs.scores}.items()
+        for name, column in {**scores.columns, **added.scores}.items()
         if name != against
     }
     problems = [f"{name}: {found.problem}" for name, found in benchmarks.items() if found.problem]
@@ -71,7 +72,7 @@ def correlate(
     asked = predict.items() if isinstance(predict, Mapping) else predict
     predictions = tuple(_predict(benchmarks, column, score) for column, score in asked)
     correlation = Correlation(
-        against, benchmarks, predictions, runs.matched, runs.unmatched, tuple(scores.text_columns)
+        against, benchmarks, predictions, added.matched, added.unmatched, tuple(scores.text_columns)
     )
     if plot is not None:
         from weaklink.render.charts.scatters import correlation_chart

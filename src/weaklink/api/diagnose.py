@@ -9,6 +9,7 @@ import numpy as np
 from weaklink.analysis.diagnosis import Diagnosis, combine_profiles, profile_run, profile_scores
 from weaklink.analysis.differences import grading_differences
 from weaklink.analysis.weakest_link import PAPER_MARGIN, single_capabilities
+from weaklink.api.arguments import as_list
 from weaklink.api.graded import require_graded
 from weaklink.api.score_tables import ScoreTable, read_score_table
 from weaklink.errors import WeaklinkError, some_of
@@ -24,7 +25,8 @@ CAPABILITY_COLUMNS = ("capability", "capabilities", "skill")
 
 
 def diagnose(
-    *runs: str,
+    runs: str | Sequence[str] = (),
+    *,
     table: StrPath | None = None,
     margin: float = PAPER_MARGIN,
     grading: int | None = None,
@@ -34,18 +36,19 @@ def diagnose(
 ) -> Diagnosis:
     """Find the capability that holds each model back, from runs or from a table of scores.
 
-    A pair whose two skills are within `margin` points of each other is too close to call.
+    A pair whose two capabilities are within `margin` points of each other is too close to call.
     `plot` is an SVG or PNG file for the weakest-link chart.
     """
     if not 0 <= margin < math.inf:
         raise WeaklinkError(f"--margin must be 0 or more, not {margin}.")
-    if bool(runs) == (table is not None):
+    names = as_list(runs)
+    if bool(names) == (table is not None):
         raise WeaklinkError("Give either the names of runs or --table FILE.")
     check_plot(plot)
     if table is not None:
         diagnosis = _diagnose_table(read_score_table(table), margin)
     else:
-        diagnosis = diagnose_results(_read_runs(runs, grading, store), margin=margin, seed=seed)
+        diagnosis = diagnose_results(_read_runs(names, grading, store), margin=margin, seed=seed)
     if plot is not None:
         from weaklink.render.charts.capabilities import diagnosis_chart
 

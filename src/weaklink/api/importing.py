@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 from weaklink.analysis.summary import Summary
+from weaklink.api.arguments import as_list
 from weaklink.api.running import adopt
 from weaklink.errors import WeaklinkError, unknown_name
 from weaklink.records import Answer, Step
@@ -30,6 +30,7 @@ def import_answers(
     judge: str | Model | None = None,
     references: int | None = None,
     judge_template: StrPath | None = None,
+    answers_only: bool = False,
     budget: float | None = None,
     fresh: bool = False,
     access: Access | None = None,
@@ -42,9 +43,9 @@ def import_answers(
     `suite` joins answers to its items by id. `model` and `response` (a column) choose among several
     models' answers. `grader="recorded"` takes the files' verdicts as they stand.
     """
-    given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+    given = [Path(path) for path in as_list(paths)]
     if not given:
-        raise WeaklinkError("Name at least one file or folder of answers.")
+        raise WeaklinkError("Give at least one file or folder of answers.")
     if grader not in GRADERS:
         raise unknown_name("grader", grader, GRADERS)
     if data is not None and suite is None:
@@ -52,6 +53,8 @@ def import_answers(
     recorded = grader == "recorded"
     if recorded and judge is not None:
         raise WeaklinkError("--grader recorded calls no judge. Leave out one of the two.")
+    if recorded and answers_only:
+        raise WeaklinkError("--answers-only keeps no verdicts. Leave out --grader recorded.")
 
     joined = None if suite is None else load_suite(suite, data=data)
     found = gather(given, suite=joined, response=response, model=model, recorded=recorded)
@@ -68,6 +71,7 @@ def import_answers(
         judge=judge,
         references=references,
         judge_template=judge_template,
+        answers_only=answers_only,
         budget=budget,
         access=access,
         fresh=fresh,

@@ -39,7 +39,7 @@ def choose_scheme(
             how = "Use --grader auto" if judge else "Add --judge MODEL"
             raise WeaklinkError(
                 f"Items with no target, such as {rated[0]!r}, can only be rated by a judge. "
-                f"{how}, or use --answers-only and grade later."
+                f"{how}, or give `run` or `import` --answers-only and grade later."
             )
         return Scheme("rules")
 

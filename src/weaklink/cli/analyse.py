@@ -11,10 +11,16 @@ from weaklink.cli.common import GATE_FAILED, INCOMPLETE, Common, command
 from weaklink.cli.options import (
     AccessOptions,
     Budget,
+    Capabilities,
     Data,
     GradingNumber,
     JudgeOptions,
+    Limit,
     PaceOptions,
+    RunNames,
+    ScoreTable,
+    draws,
+    writes,
 )
 from weaklink.errors import WeaklinkError
 
@@ -24,26 +30,22 @@ app.add_typer(improve.app)
 
 @command(app, "diagnose")
 def diagnose(
-    common: Common,
-    runs: Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Stored runs.")] = None,
-    table: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Scores, with a row per model and a column per capability."),
-    ] = None,
+    *,
+    runs: RunNames = None,
+    table: ScoreTable = None,
     margin: Annotated[
-        float, Option(metavar="POINTS", help="Two skills this close are too close to call.")
+        float, Option(metavar="POINTS", help="Two capabilities this close are too close to call.")
     ] = 3,
     grading: GradingNumber = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the weakest-link chart, as SVG or PNG.")
-    ] = None,
+    plot: Annotated[Path | None, draws("the weakest-link chart")] = None,
+    common: Common,
 ) -> None:
     """Find the capability that holds a model back."""
     from weaklink.api.diagnose import diagnose
     from weaklink.render.diagnosis import print_diagnosis
 
     diagnosis = diagnose(
-        *runs or (),
+        runs or (),
         table=table,
         margin=margin,
         plot=plot,
@@ -56,7 +58,7 @@ def diagnose(
 
 @command(app, "compare")
 def compare(
-    common: Common,
+    *,
     first: Annotated[str, Argument(metavar="FIRST", help="The run to start from.")],
     second: Annotated[str, Argument(metavar="SECOND", help="The run to set against it.")],
     max_drop: Annotated[
@@ -67,8 +69,12 @@ def compare(
     second_grading: Annotated[
         int | None, Option(metavar="N", help="The second run's grading, if it is another one.")
     ] = None,
+    common: Common,
 ) -> None:
-    """Give the second run's score minus the first's, on the items that they share."""
+    """Compare two runs on the items that they share.
+
+    The difference is the second run's score minus the first's.
+    """
     from weaklink.api.compare import compare
     from weaklink.render.comparison import print_comparison
 
@@ -87,7 +93,7 @@ def compare(
 
 @command(app, "agreement")
 def agreement(
-    common: Common,
+    *,
     source: Annotated[
         str,
         Argument(
@@ -95,24 +101,16 @@ def agreement(
             help="A file of human and judge ratings; or, with --judge, a suite with references.",
         ),
     ],
+    data: Data = None,
+    limit: Limit = None,
+    capability: Capabilities = None,
+    budget: Budget = None,
+    out: Annotated[Path | None, writes("the judge's ratings beside the humans'")] = None,
+    plot: Annotated[Path | None, draws("the judge against the humans")] = None,
     judging: JudgeOptions,
     pace: PaceOptions,
     access: AccessOptions,
-    data: Data = None,
-    limit: Annotated[
-        int | None, Option(metavar="N", help="Judge the references of a sample of N prompts.")
-    ] = None,
-    capability: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this capability. Repeats.")
-    ] = None,
-    budget: Budget = None,
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the judge's ratings beside the humans'.")
-    ] = None,
-    plot: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Draw the judge against the humans, as SVG or PNG."),
-    ] = None,
+    common: Common,
 ) -> None:
     """Measure a judge against human ratings."""
     from weaklink.api.agreement import agreement
@@ -120,10 +118,8 @@ def agreement(
 
     found = agreement(
         source,
-        judge=judging.model(pace),
+        **judging.arguments(pace),
         data=data,
-        references=judging.references,
-        judge_template=judging.judge_template,
         limit=limit,
         capability=capability or (),
         budget=budget,
@@ -140,20 +136,19 @@ def agreement(
 
 @command(app, "correlate")
 def correlate(
-    common: Common,
+    *,
     table: Annotated[Path, Argument(metavar="TABLE", help="Scores, with a row per model.")],
     against: Annotated[str, Option(metavar="COLUMN", help="The reference, such as Arena Elo.")],
     run: Annotated[
         list[str] | None,
-        Option(metavar="RUN[=MODEL]", help="Add a stored run's score to its model's row. Repeats."),
+        Option(metavar="RUN[=MODEL]", help="Add a run's score to its model's row. Repeatable."),
     ] = None,
     predict: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN=SCORE", help="Read a score off a column's fitted line. Repeats."),
+        Option(metavar="COLUMN=SCORE", help="Read a score off a column's fitted line. Repeatable."),
     ] = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw each benchmark and its line, as SVG or PNG.")
-    ] = None,
+    plot: Annotated[Path | None, draws("each benchmark and its line")] = None,
+    common: Common,
 ) -> None:
     """Correlate benchmarks with a reference, such as Arena Elo."""
     from weaklink.api.correlate import correlate
@@ -162,7 +157,7 @@ def correlate(
     found = correlate(
         table,
         against=against,
-        run=run or (),
+        runs=run or (),
         predict=[_column_and_score(text) for text in predict or ()],
         plot=plot,
         store=common.store,

@@ -6,12 +6,13 @@ import json
 import logging
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Protocol, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 from weaklink.errors import Stopped, WeaklinkError
 from weaklink.models.keys import redact
@@ -52,11 +53,31 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def command(app: typer.Typer, name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+class _PlainHelp(TyperCommand):
+    """Shows each argument by its metavar alone, where typer adds braces and a Python type."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(str(argument.metavar) for argument in self._of(ctx, "argument")), "[OPTIONS]"]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(argument.metavar, argument.help) for argument in self._of(ctx, "argument")]
+        options = [option.get_help_record(ctx) for option in self._of(ctx, "option")]
+        for title, rows in (("Arguments", arguments), ("Options", options)):
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+    def _of(self, ctx: Any, kind: str) -> list[Any]:
+        return [param for param in self.get_params(ctx) if param.param_type_name == kind]
+
+
+def command(
+    app: typer.Typer, name: str, *, without: Collection[str] = ()
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Register a command, which must take `common: Common`.
 
     A parameter whose type is a dataclass stands for that dataclass's fields, so a group of options
-    is declared once and shared.
+    is declared once and shared. `without` names fields that would do nothing in this command.
     """
 
     def register(function: Callable[..., None]) -> Callable[..., None]:
@@ -65,14 +86,15 @@ def command(app: typer.Typer, name: str) -> Callable[[Callable[..., None]], Call
         for parameter in inspect.signature(function).parameters.values():
             if dataclasses.is_dataclass(parameter.annotation):
                 groups[parameter.name] = parameter.annotation
-                parameters += inspect.signature(groups[parameter.name]).parameters.values()
+                fields = inspect.signature(groups[parameter.name]).parameters.values()
+                parameters += [field for field in fields if field.name not in without]
             else:
                 parameters.append(parameter)
 
         def invoke(**given: Any) -> None:
             for group_name, group in groups.items():
-                fields = {field.name: given.pop(field.name) for field in dataclasses.fields(group)}
-                given[group_name] = group(**fields)
+                keys = [field.name for field in dataclasses.fields(group) if field.name in given]
+                given[group_name] = group(**{key: given.pop(key) for key in keys})
             _with_messages(lambda: function(**given), debug=given["common"].debug)
 
         invoke.__doc__ = function.__doc__
@@ -80,7 +102,7 @@ def command(app: typer.Typer, name: str) -> Callable[[Callable[..., None]], Call
         invoke.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
         )
-        app.command(name)(invoke)
+        app.command(name, cls=_PlainHelp)(invoke)
         return function
 
     return register

@@ -24,7 +24,9 @@ from weaklink.errors import Stopped, WeaklinkError, unknown_name
 
 log = logging.getLogger(__name__)
 
-app = typer.Typer(help="The flags and files of CrossEval's original scripts.", no_args_is_help=True)
+app = typer.Typer(
+    help="Use the flags and files of CrossEval's original scripts.", no_args_is_help=True
+)
 
 PROVIDERS = {"gpt": "openai", "claude": "anthropic", "gemini": "google", "reka": "reka"}
 # The first is the paper's judge. The paper also tried Claude 3.5 Sonnet; the version is our choice.
@@ -34,7 +36,7 @@ Response = Annotated[str, Option(metavar="COLUMN", help="The column that holds t
 SavePath = Annotated[
     Path, Option("--save_path", metavar="FILE", help="The CSV file to resume from and write.")
 ]
-Fresh = Annotated[
+FreshRows = Annotated[
     bool, Option("--fresh", help="For rows that the file lacks, use no reply from the store.")
 ]
 
@@ -54,13 +56,16 @@ def generate(
     ] = False,
     data: Data = None,
     budget: Budget = None,
-    fresh: Fresh = False,
+    fresh: FreshRows = False,
     calling: ModelOptions,
     pace: PaceOptions,
     access: AccessOptions,
     common: Common,
 ) -> None:
-    """Answer the prompts, into the column <model_version>_response."""
+    """Have a model answer the prompts.
+
+    It fills the column <model_version>_response.
+    """
     from weaklink.api.crosseval_generate import generate
 
     summary = generate(
@@ -94,13 +99,16 @@ def evaluate(
     ] = False,
     data: Data = None,
     budget: Budget = None,
-    fresh: Fresh = False,
+    fresh: FreshRows = False,
     judging: JudgeOptions,
     pace: PaceOptions,
     access: AccessOptions,
     common: Common,
 ) -> None:
-    """Rate responses, into the columns <COLUMN>_rating and <COLUMN>_explanation."""
+    """Have a judge rate the responses.
+
+    It fills the columns <COLUMN>_rating and <COLUMN>_explanation.
+    """
     from weaklink.api.crosseval_evaluate import evaluate
 
     if evaluator not in DEFAULT_JUDGES:
@@ -134,14 +142,14 @@ def correlate(
     ],
     common: Common,
 ) -> None:
-    """Correlate a judge's ratings of the references with the humans'."""
+    """Correlate a judge's ratings with the humans'."""
     from weaklink.api.agreement import agreement
     from weaklink.render.agreement import print_agreement
 
     common.show(agreement(correlation_file, seed=common.seed), print_agreement)
 
 
-@command(app, "principles")
+@command(app, "principles", without={"context_tokens"})
 def principles(
     *,
     response: Response,
@@ -149,17 +157,23 @@ def principles(
         Path, Option("--score_file", metavar="FILE", help="A file that `evaluate` wrote.")
     ],
     capability: Annotated[str, Option(metavar="NAME", help="The capability to lift.")],
-    save_path: Annotated[Path, Option("--save_path", metavar="FILE", help="The text to write.")],
+    save_path: Annotated[
+        Path, Option("--save_path", metavar="FILE", help="Where to write the principles.")
+    ],
     model: Annotated[
         str | None,
-        Option("--model", metavar="MODEL", help="Who writes them. Default: the paper's judge."),
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="The model that writes, as provider/name. Default: the paper's judge.",
+        ),
     ] = None,
     budget: Budget = None,
     calling: ModelOptions,
     pace: PaceOptions,
     common: Common,
 ) -> None:
-    """Write principles for a system prompt, from one capability's rated answers."""
+    """Write principles from one capability's rated answers."""
     from weaklink.api.crosseval_evaluate import principles
     from weaklink.render.improvement import print_improvement
 

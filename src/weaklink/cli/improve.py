@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from weaklink.cli.common import INCOMPLETE, Common, command
 from weaklink.cli.options import (
@@ -15,6 +15,8 @@ from weaklink.cli.options import (
     JudgeOptions,
     ModelOptions,
     PaceOptions,
+    RunName,
+    writes,
 )
 from weaklink.settings import Model
 
@@ -46,19 +48,17 @@ class RunModelOptions:
         return replace(options.model(self.run_model or "", pace), allow_cut_off=allow_cut_off)
 
 
-@command(app, "improve")
+@command(app, "improve", without={"context_tokens"})
 def improve(
-    common: Common,
-    run: Annotated[str, Argument(metavar="RUN", help="A graded run.")],
-    model: Annotated[str, Option("--model", metavar="MODEL", help="The model that writes.")],
-    out: Annotated[Path, Option(metavar="FILE", help="Where the system prompt is written.")],
-    writing: ModelOptions,
-    tested: RunModelOptions,
-    judging: JudgeOptions,
-    pace: PaceOptions,
-    access: AccessOptions,
+    *,
+    run: RunName,
+    model: Annotated[
+        str, Option("--model", metavar="MODEL", help="The model that writes, as provider/name.")
+    ],
+    out: Annotated[Path, writes("the principles, as a system prompt")],
     capability: Annotated[
-        str | None, Option(metavar="NAME", help="A capability or source. Default: all items.")
+        str | None,
+        Option(metavar="NAME", help="The capability or source to lift. Default: all items."),
     ] = None,
     verify: Annotated[
         bool, Option("--verify", help="Test the principles on the held-out items.")
@@ -66,11 +66,22 @@ def improve(
     holdout: Annotated[
         float, Option(metavar="SHARE", help="The share of items that the writer never sees.")
     ] = 0.5,
-    limit: Annotated[int, Option(metavar="N", help="The most answers that it reads.")] = 100,
+    limit: Annotated[
+        int, Option(metavar="N", help="The most answers that the writer reads.")
+    ] = 100,
     budget: Budget = None,
     grading: GradingNumber = None,
+    writing: ModelOptions,
+    pace: PaceOptions,
+    tested: RunModelOptions,
+    judging: JudgeOptions,
+    access: AccessOptions,
+    common: Common,
 ) -> None:
-    """Write principles for a system prompt from a run's graded answers, and test them."""
+    """Write principles for a system prompt, and test them.
+
+    They are drawn from a run's graded answers.
+    """
     from weaklink.api.improve import improve
     from weaklink.render.improvement import print_improvement
 

@@ -1,15 +1,48 @@
-"""Groups of options that several commands take."""
+"""The arguments, options and groups of options that several commands take."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from weaklink.errors import WeaklinkError
-from weaklink.settings import Access, Model
+from weaklink.settings import Access, Model, require_positive
 
+_GRADERS = "auto lets rules settle what they are sure of, and asks the judge the rest."
+
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `weaklink list` gives it.")]
+RunNames = Annotated[
+    list[str] | None,
+    Argument(metavar="[RUN]...", help="Runs' names, as `weaklink list` gives them."),
+]
+SuiteName = Annotated[
+    str, Argument(metavar="SUITE", help="mixeval, mixeval-hard, crosseval, chain, or an item file.")
+]
+Name = Annotated[
+    str | None,
+    Option("--name", metavar="NAME", help="The run's name. Default: after its model and suite."),
+]
+Grader = Annotated[str, Option(metavar="auto|rules|judge", help=_GRADERS)]
+GraderOrRecorded = Annotated[
+    str,
+    Option(
+        metavar="auto|rules|judge|recorded", help=f"{_GRADERS} recorded takes the files' verdicts."
+    ),
+]
+AnswersOnly = Annotated[bool, Option("--answers-only", help="Keep the answers, to grade later.")]
+Fresh = Annotated[bool, Option("--fresh", help="Start a new run, and make every call again.")]
+Limit = Annotated[
+    int | None, Option(metavar="N", help="Take a seeded sample of N items that covers the groups.")
+]
+Capabilities = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Take only this capability. Repeatable.")
+]
+ScoreTable = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="In place of runs: scores, by model and capability."),
+]
 Data = Annotated[
     Path | None, Option(metavar="PATH", help="Read a built-in suite from this local copy.")
 ]
@@ -21,12 +54,26 @@ Budget = Annotated[
 ]
 
 
+def writes(what: str, metavar: str = "FILE") -> Any:
+    """An option that names an output, such as --out."""
+    return Option(metavar=metavar, help=f"Where to write {what}.")
+
+
+def draws(what: str) -> Any:
+    """The option --plot."""
+    return Option(metavar="FILE", help=f"Where to draw {what}: .svg or .png.")
+
+
+ItemFile = Annotated[Path, writes("the items: .jsonl, .json, .csv, .tsv or .parquet")]
+
+
 @dataclass(frozen=True)
 class PaceOptions:
     """How hard each server is pressed."""
 
     concurrency: Annotated[
-        int | None, Option(metavar="N", help="Calls at once to each model. Default: 16 by API.")
+        int | None,
+        Option(metavar="N", help="Calls at once to each model. Default: 16 to a server."),
     ] = None
     timeout: Annotated[float, Option(metavar="SECONDS", help="Limit on one attempt.")] = 600
     attempts: Annotated[int, Option(metavar="N", help="Tries of a call that keeps failing.")] = 8
@@ -52,7 +99,7 @@ class ModelOptions:
     ] = None
     param: Annotated[
         list[str] | None,
-        Option(metavar="NAME=VALUE", help="Any other parameter, as JSON or text. Repeats."),
+        Option(metavar="NAME=VALUE", help="Any other parameter, as JSON or text. Repeatable."),
     ] = None
     context_tokens: Annotated[
         int | None, Option(metavar="N", help="The window that long attachments are cut to.")
@@ -88,8 +135,7 @@ class ModelOptions:
 
 
 def _for_judge(metavar: str, option: str) -> Any:
-    least = 1 if metavar == "N" else None
-    return Option(metavar=metavar, min=least, help=f"The judge's {option}.")
+    return Option(metavar=metavar, help=f"The judge's {option}.")
 
 
 @dataclass(frozen=True)
@@ -102,14 +148,16 @@ class JudgeOptions:
     judge_key_env: Annotated[str | None, _for_judge("NAME", "key variable")] = None
     judge_max_tokens: Annotated[int | None, _for_judge("N", "limit on a reply")] = None
     judge_reasoning_effort: Annotated[str | None, _for_judge("LEVEL", "reasoning effort")] = None
-    judge_param: Annotated[list[str] | None, _for_judge("NAME=VALUE", "other parameters")] = None
+    judge_param: Annotated[
+        list[str] | None, _for_judge("NAME=VALUE", "other parameters. Repeatable")
+    ] = None
     judge_context_tokens: Annotated[int | None, _for_judge("N", "window")] = None
     judge_price: Annotated[str | None, _for_judge("IN,OUT", "price per million tokens")] = None
     judge_rpm: Annotated[float | None, _for_judge("N", "cap on requests a minute")] = None
     judge_tpm: Annotated[float | None, _for_judge("N", "cap on tokens a minute")] = None
     references: Annotated[
         int | None,
-        Option(metavar="N", min=0, help="References shown to the judge. Default: all of them."),
+        Option(metavar="N", help="References shown to the judge. Default: all of them."),
     ] = None
     judge_template: Annotated[
         Path | None, Option(metavar="FILE", help="Your own wording of the judge's rating prompt.")
@@ -117,11 +165,14 @@ class JudgeOptions:
 
     def model(self, pace: PaceOptions, default: str | None = None) -> Model | None:
         name = self.judge or default
+        own = {key: value for key, value in vars(self).items() if key.startswith("judge_")}
         if name is None:
-            for option, value in vars(self).items():
-                if option.startswith("judge_") and value is not None:
+            for option, value in own.items():
+                if value is not None:
                     raise WeaklinkError(f"--{option.replace('_', '-')} needs --judge MODEL.")
             return None
+        # Checked here, so that the message names the judge's option and not the model's.
+        require_positive(**{key: n for key, n in own.items() if isinstance(n, int | float)})
         return ModelOptions(
             base_url=self.judge_base_url,
             api=self.judge_api,

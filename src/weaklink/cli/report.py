@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from weaklink.cli.common import Common, command
-from weaklink.cli.options import GradingNumber
+from weaklink.cli.options import GradingNumber, RunNames, ScoreTable, writes
 from weaklink.render.terminal import say
 
 if TYPE_CHECKING:
@@ -19,18 +19,9 @@ app = typer.Typer()
 @command(app, "report")
 def report(
     *,
-    runs: Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Stored runs.")] = None,
-    out: Annotated[
-        Path,
-        Option(
-            metavar="FILE",
-            help="The HTML page. With .md, .tex or .csv, only the table of models by capability.",
-        ),
-    ],
-    table: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="In place of runs: scores, with a column per capability."),
-    ] = None,
+    runs: RunNames = None,
+    out: Annotated[Path, writes("the page; or as .md, .tex or .csv, only its table of scores")],
+    table: ScoreTable = None,
     title: Annotated[str | None, Option(metavar="TEXT", help="The page's heading.")] = None,
     grading: GradingNumber = None,
     common: Common,
@@ -53,4 +44,4 @@ def report(
 def _print_report(written: "Report") -> None:
     for sentence in written.findings:
         say(sentence)
-    say(f"Wrote {written.out}")
+    say(f"Wrote {written.out}.")

@@ -6,17 +6,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from weaklink.cli.common import INCOMPLETE, Common, command, print_json
 from weaklink.cli.options import (
     AccessOptions,
+    AnswersOnly,
     Budget,
+    Capabilities,
     Data,
+    Fresh,
+    Grader,
     GradingNumber,
     JudgeOptions,
+    Limit,
     ModelOptions,
+    Name,
     PaceOptions,
+    RunName,
+    SuiteName,
+    writes,
 )
 from weaklink.errors import Stopped, unknown_name
 
@@ -26,29 +35,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 app = typer.Typer()
 
-RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `weaklink list` gives it.")]
-GraderName = Annotated[
-    str,
-    Option(
-        metavar="auto|rules|judge",
-        help="auto lets rules settle what they are sure of, and asks the judge the rest.",
-    ),
-]
-
 
 @dataclass(frozen=True)
 class AskingOptions:
     """What is asked, and how. The fields are arguments of the API's `run`."""
 
     data: Data = None
-    limit: Annotated[
-        int | None, Option(metavar="N", help="Ask a seeded sample that covers the groups.")
-    ] = None
-    capability: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Ask only this capability. Repeats.")
-    ] = None
+    limit: Limit = None
+    capability: Capabilities = None
     difficulty: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Ask only this difficulty. Repeats.")
+        list[str] | None, Option(metavar="NAME", help="Take only this difficulty. Repeatable.")
     ] = None
     repeats: Annotated[int, Option(metavar="N", help="Ask each item this many times.")] = 1
     system: Annotated[str | None, Option(metavar="TEXT|@FILE", help="A system prompt.")] = None
@@ -59,11 +55,9 @@ class AskingOptions:
         Path | None,
         Option(metavar="BANK", help="Ask the --limit most telling items, and estimate the score."),
     ] = None
-    answers_only: Annotated[bool, Option("--answers-only", help="Do not grade.")] = False
-    name: Annotated[
-        str | None, Option(metavar="NAME", help="The run's name. Default: after model and suite.")
-    ] = None
-    fresh: Annotated[bool, Option("--fresh", help="Start a new run, and ask all again.")] = False
+    answers_only: AnswersOnly = False
+    name: Name = None
+    fresh: Fresh = False
 
     def arguments(self) -> dict[str, Any]:
         from weaklink.files.text import read_text
@@ -78,26 +72,24 @@ class AskingOptions:
 @command(app, "run")
 def run(
     *,
-    suite: Annotated[
-        str,
-        Argument(
-            metavar="SUITE", help="mixeval, mixeval-hard, crosseval, chain, or an item file's path."
-        ),
-    ],
+    suite: SuiteName,
     model: Annotated[
-        str, Option("--model", metavar="MODEL", help="provider/name; local/ is the embedded one.")
+        str,
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="The model that answers, as provider/name; local/ needs no server.",
+        ),
     ],
     asking: AskingOptions,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Give the calls, tokens and cost, without a call.")
     ] = False,
     budget: Budget = None,
-    report: Annotated[
-        Path | None, Option(metavar="FILE", help="Write an HTML report at the end.")
-    ] = None,
+    report: Annotated[Path | None, writes("an HTML report at the end")] = None,
     calling: ModelOptions,
     pace: PaceOptions,
-    grader: GraderName = "auto",
+    grader: Grader = "auto",
     judging: JudgeOptions,
     access: AccessOptions,
     common: Common,
@@ -130,15 +122,15 @@ def run(
         finish(summary, common)
     finally:
         if report:
-            weaklink.report([summary.run], out=report, store=common.store)
-            log.info("Report: %s", report)
+            weaklink.report(summary.run, out=report, store=common.store)
+            log.info("Wrote %s.", report)
 
 
 @command(app, "grade")
 def grade(
     *,
     run: RunName,
-    grader: GraderName = "auto",
+    grader: Grader = "auto",
     judging: JudgeOptions,
     budget: Budget = None,
     pace: PaceOptions,
@@ -180,7 +172,7 @@ def show(
         list[str] | None,
         Option(
             metavar="GROUPING",
-            help="source, capability, difficulty, l1_category or l2_category. Repeats.",
+            help="source, capability, difficulty, l1_category or l2_category. Repeatable.",
         ),
     ] = None,
     grading: GradingNumber = None,
@@ -217,7 +209,7 @@ def finish(summary: "Summary", common: Common) -> None:
     if not summary.complete:
         is_imported = summary.provenance["settings"].get("imported")
         retried = "failed verdicts" if is_imported else "them"
-        log.info("Some rows are not done. The same command, without --fresh, retries %s.", retried)
+        log.info("Some rows are not done. The same command, with no --fresh, retries %s.", retried)
         raise typer.Exit(INCOMPLETE)
 
 

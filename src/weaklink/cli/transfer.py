@@ -9,11 +9,19 @@ from typer import Argument, Option
 from weaklink.cli.common import Common, command
 from weaklink.cli.options import (
     AccessOptions,
+    AnswersOnly,
     Budget,
     Data,
+    Fresh,
+    GraderOrRecorded,
     GradingNumber,
+    ItemFile,
     JudgeOptions,
+    Name,
     PaceOptions,
+    RunName,
+    SuiteName,
+    writes,
 )
 from weaklink.render.numbers import counted
 from weaklink.render.terminal import say
@@ -26,12 +34,11 @@ app = typer.Typer()
 
 @command(app, "import")
 def import_(
-    paths: Annotated[list[Path], Argument(metavar="PATH", help="Files, or a run's folder.")],
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH...", help="Files of answers, or a folder of them.")
+    ],
     *,
-    name: Annotated[
-        str | None,
-        Option("--name", metavar="NAME", help="The run's name. Default: model and suite."),
-    ] = None,
+    name: Name = None,
     suite: Annotated[
         str | None,
         Option("--suite", metavar="SUITE", help="Join the answers to this suite's items by id."),
@@ -44,14 +51,13 @@ def import_(
     response: Annotated[
         str | None, Option(metavar="COLUMN", help="The answers' column, if there are several.")
     ] = None,
-    grader: Annotated[
-        str, Option(metavar="KIND", help="auto, rules, judge, or recorded for the files' verdicts.")
-    ] = "auto",
+    grader: GraderOrRecorded = "auto",
+    answers_only: AnswersOnly = False,
     budget: Budget = None,
-    fresh: Annotated[bool, Option("--fresh", help="Start a new run, and grade anew.")] = False,
+    fresh: Fresh = False,
     judging: JudgeOptions,
     pace: PaceOptions,
-    reach: AccessOptions,
+    access: AccessOptions,
     common: Common,
 ) -> None:
     """Make a run from answers made elsewhere.
@@ -69,12 +75,11 @@ def import_(
         model=model,
         response=response,
         grader=grader,
-        judge=judging.model(pace),
-        references=judging.references,
-        judge_template=judging.judge_template,
+        **judging.arguments(pace),
+        answers_only=answers_only,
         budget=budget,
         fresh=fresh,
-        access=reach.access(),
+        access=access.access(),
         seed=common.seed,
         store=common.store,
     )
@@ -83,9 +88,9 @@ def import_(
 
 @command(app, "export")
 def export(
-    run: Annotated[str, Argument(metavar="RUN", help="The run's name.")],
+    run: RunName,
     *,
-    out: Annotated[Path, Option(metavar="PATH", help="The file; for mixeval, a folder.")],
+    out: Annotated[Path, writes("the rows: a file, or for --format mixeval a folder", "PATH")],
     format: Annotated[
         str | None,
         Option(
@@ -99,24 +104,22 @@ def export(
     """Write a run's items, answers and grades."""
     from weaklink.api import exporting
 
-    written = exporting.export(run, out, format=format, grading=grading, store=common.store)
+    written = exporting.export(run, out=out, format=format, grading=grading, store=common.store)
     common.show(written, _tell)
 
 
 @command(app, "items")
 def items(
-    suite: Annotated[str, Argument(metavar="SUITE", help="A built-in suite or an item file.")],
+    suite: SuiteName,
     *,
-    out: Annotated[
-        Path, Option(metavar="FILE", help="A .jsonl, .json, .csv, .tsv or .parquet file.")
-    ],
+    out: ItemFile,
     data: Data = None,
     common: Common,
 ) -> None:
     """Write a suite as an item file, with its attachments beside it."""
     from weaklink.api import exporting
 
-    common.show(exporting.items(suite, out, data=data), _tell)
+    common.show(exporting.items(suite, out=out, data=data), _tell)
 
 
 def _tell(written: "Written") -> None:

@@ -96,7 +96,8 @@ def show(item: Item, data: bytes, caller: Caller, room: int) -> Shown | None:
     if not kept:
         raise RowSkipped(
             f"The window of {caller.model.name} leaves no room for the attachment. "
-            "Use a model with a longer one, or raise --context-tokens."
+            "Use a model with a longer one, or raise --context-tokens (--judge-context-tokens "
+            "for a judge)."
         )
     return Shown(kept + CUT_MARK, kept=len(kept) / len(text))
 

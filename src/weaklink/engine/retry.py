@@ -58,8 +58,9 @@ class RetryPolicy:
             case "too_long":
                 raise RowSkipped(
                     f"The prompt and the reply do not fit the window of {self._model.name}. "
-                    "Lower --max-tokens, cut attachments with --context-tokens, or use a model "
-                    f"with a longer window.\n{said}."
+                    "Lower --max-tokens or --context-tokens (--judge-max-tokens or "
+                    "--judge-context-tokens for a judge), or use a model with a longer "
+                    f"window.\n{said}."
                 )
             case "unsupported":
                 raise RowSkipped(f"{self._who} cannot take this row: {said}. Use one that can.")
