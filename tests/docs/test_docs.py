@@ -17,6 +17,7 @@ from weaklink.suites.registry import BUILT_IN
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CODE = r"(?s:```.*?```)|`[^`\n]*`|\n {4}.*"
 
 
 def blocks(page, language):
@@ -46,7 +47,7 @@ def test_the_command_reference_is_current():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
+    prose = re.sub(CODE, "", page.read_text("utf-8"))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file

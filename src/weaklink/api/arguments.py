@@ -1,13 +1,9 @@
 """How the public functions read an argument that may be one thing or several."""
 
 from collections.abc import Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def as_list(given: T | Iterable[T]) -> list[T]:
+def as_list(given: object) -> list[Any]:
     """A string is one thing, never its characters."""
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [given]  # type: ignore[list-item]
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
