@@ -42,12 +42,21 @@ def _has_phone_digits(least: int) -> Callable[[str], bool]:
 
 def _is_not_plain_words(text: str) -> bool:
     """Tells a key from a name such as `sk-learn-compatible-estimator`."""
-    return bool(_digits(text)) or not text.islower() or len(re.split("[-_]", text)) <= 2
+    return _has_digits(text) or not text.islower() or len(re.split("[-_]", text)) <= 2
 
 
 def _is_secret(text: str) -> bool:
     """Tells `hunter2` from code such as `os.environ["KEY"]` and prose such as `forgotten`."""
-    return bool(_digits(text)) and not set(text) & set("([")
+    return _has_digits(text) and not set(text) & set("([")
+
+
+def _is_not_code(text: str) -> bool:
+    """Tells a password that is given from `password: string` and `password = form.password`."""
+    return not re.search(r"(?i)^[$<{*]|[.(\[_]|pass|pwd|^(?:string|varchar|required|opt)", text)
+
+
+def _has_digits(text: str) -> bool:
+    return bool(_digits(text))
 
 
 def _looks_random(text: str) -> bool:
@@ -63,17 +72,21 @@ def _is_public_address(text: str) -> bool:
 
 def _alone(number: str) -> str:
     """The pattern, where it is not part of a longer number, word or sum."""
-    return rf"(?<![\w.+/*=-])(?:{number})(?!\w|[.,-]\d)"
+    return rf"(?<![\w.+/*-])(?<![\d)]=)(?:{number})(?!\w|[.,-]\d)"
 
 
 _KEY_PREFIXES = (
     r"(?:sk|pk|rk|gsk|xai|pplx|hf|npm|pypi|glpat|gh[pousr]|github_pat|xox[abeprs])[-_]"
     r"|AKIA|ASIA|AIza|ya29\."
 )
-_SECRET_NAMES = (
-    r"pass(?:word|wd|code|phrase)|pwd|secret|token|(?:api|access|secret|private)[ _-]?key"
+_PASSWORD_NAMES = r"pass(?:word|wd|code|phrase)|pwd"
+_SECRET_NAMES = rf"{_PASSWORD_NAMES}|secret|token|(?:api|access|secret|private)[ _-]?key"
+_IS_SET_TO = r"[\"']?[ \t]{0,20}(?:[:=]|=>|:=)[ \t]{0,20}"
+_PHONE_NAMES = (
+    r"phone|tel|telephone|mobile|cell|fax|whatsapp|sms|call|text|dial|contact|reach me|ring me"
+    r"|(?:my|phone|mobile|cell|contact|whatsapp) (?:number|no)"
 )
-_PHONE_NAMES = r"phone|tel|telephone|mobile|cell|fax|whatsapp|call|text|(?:my|phone|mobile) number"
+_GAP = r"[ .\u00a0\u2010-\u2013-]"  # word processors change spaces and hyphens
 _STREETS = r"Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Terrace|Court|Way"
 
 # Repeats are bounded, or start only at a word's edge, so that long text takes linear time.
@@ -85,18 +98,41 @@ _DETAILS = (
         "EMAIL",
         r"(?i)(?<![\w.+-])[\w.+-]+ ?[\[(]at[\])] ?[\w-]{1,63}(?:(?:\.| ?[\[(]dot[\])] ?)\w+)+",
     ),
+    _Detail(
+        "EMAIL",
+        r"(?i)(?<![\w.+-])[\w.+-]+"
+        r"(?:%40[\w-]{1,63}(?:\.\w{1,63})+| at \w{1,63} dot (?:com|org|net))\b",
+    ),
     _Detail("KEY", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
     _Detail("KEY", rf"(?<![\w-])(?:{_KEY_PREFIXES})[\w-]{{16,}}", _is_not_plain_words),
-    _Detail("KEY", r"\bBearer (?P<it>[\w.~+/=-]{16,})", _is_not_plain_words),
+    _Detail("KEY", r"(?:\bBearer|: Basic) (?P<it>[\w.~+/=-]{16,})", _is_not_plain_words),
     _Detail(
         "KEY",
-        rf"(?i)(?:{_SECRET_NAMES})[\"']?(?: ?[:=] ?| is )[\"']?(?P<it>[^\s\"',;]{{6,200}})",
+        rf"(?i)(?:{_SECRET_NAMES})(?:{_IS_SET_TO}| is:? )[\"']?(?P<it>[^\s\"',;]{{6,200}})",
         _is_secret,
+    ),
+    _Detail(
+        "KEY",
+        rf"(?i)(?:{_PASSWORD_NAMES}){_IS_SET_TO}[\"']?(?P<it>[^\s\"',;)]{{6,200}}?)"
+        r"(?=\.?(?:[\s\"',;)]|$))",
+        _is_not_code,
+    ),
+    _Detail(
+        "KEY",
+        rf"(?i)(?:key|secret|token)(?:{_IS_SET_TO}| is:? | )[\"']?(?P<it>[\w/+-]{{24,200}}=*)",
+        _has_digits,
     ),
     _Detail("KEY", r"(?a)\b[A-Za-z0-9]{32,}\b", _looks_random),
     _Detail("IBAN", r"(?a)\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", _is_iban),
     _Detail("CARD", _alone(r"[2-6]\d{3}(?:(?:[ -]?\d{4}){3}|[ -]?\d{6}[ -]?\d{5})"), _is_card),
     _Detail("ID", _alone(r"\d{3}-\d\d-\d{4}")),
+    _Detail(
+        "ID",
+        r"(?i)\b(?:ssn|social security(?: number)?)(?: is)?[ :=#]{1,3}(?P<it>\d{3} ?\d\d ?\d{4})\b",
+    ),
+    _Detail(
+        "IP", r"(?i)(?<![\w:])[23][\da-f]{3}(?::[\da-f]{0,4}){2,6}:\w{1,4}", _is_public_address
+    ),
     _Detail("IP", r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _is_public_address),
     # International, North American, with a trunk zero, and any number that is called a phone's.
     _Detail(
@@ -107,7 +143,8 @@ _DETAILS = (
     _Detail(
         "PHONE",
         _alone(
-            r"(?:1[ .-])?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}[.-]\d{3}[.-]|[2-9]\d\d \d{3}[ -])\d{4}"
+            rf"(?:1{_GAP})?(?:\(\d{{3}}\){_GAP}?\d{{3}}{_GAP}?|\d{{3}}[.-]\d{{3}}[.-]"
+            rf"|[2-9]\d\d{_GAP}\d{{3}}{_GAP})\d{{4}}"
         ),
     ),
     _Detail(
@@ -117,14 +154,14 @@ _DETAILS = (
     ),
     _Detail(
         "PHONE",
-        rf"(?i)\b(?:{_PHONE_NAMES})(?: (?:me|us|is|at|on)){{0,2}}[ :.]{{1,3}}"
+        rf"(?i)\b(?:{_PHONE_NAMES})(?:'s| (?:me|us|is|at|on)){{0,2}}[ :.=]{{1,3}}"
         r"(?P<it>\d{2,15}(?:[ -]\d{2,8}){0,4})(?!\w)",
         _has_phone_digits(7),
     ),
     _Detail("ADDRESS", rf"\b\d{{1,5}}[A-Za-z]? (?:[A-Z][a-z]{{1,20}} ){{1,3}}(?:{_STREETS})\b"),
 )
 # Every detail holds one of these, and most queries hold none.
-_SIGN_OF_A_DETAIL = re.compile(r"[\d@_-]|[\[(][Aa][Tt]|AKIA|ASIA|AIza|Bearer")
+_SIGN_OF_A_DETAIL = re.compile(r"(?i)[\d@_:=-]|[\[(]at| dot |AKIA|ASIA|AIza|Bearer")
 
 
 def mask(text: str) -> str:

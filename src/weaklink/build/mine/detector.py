@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from weaklink.build.mine import wording
 
-RULES_VERSION = 1  # raise it when the rules change, so that inputs are read anew
+RULES_VERSION = 2  # raise it when these rules or personal.py change, so inputs are read anew
 SHORTEST, LONGEST = 12, 600  # characters
 
 _MARKER = re.compile(r"(?:(?:[-*•>]+|\(?\d{1,2}[.)]|Q\d*[:.]|Question:)\s+)+")
