@@ -59,9 +59,24 @@ def test_a_log_of_requests_counts_each_turn_once(sample, write_items, with_repli
     assert "only 3" in sample(log, 4, status=2)
 
 
+@pytest.mark.parametrize("with_replies", [False, True])
+@pytest.mark.parametrize("aside", [None, "Let me look."])
+def test_a_turn_counts_once_however_many_tools_it_takes(sample, write_items, with_replies, aside):
+    call = {"role": "assistant", "content": aside, "tool_calls": [{"id": "1"}]}
+    result = {"role": "tool", "content": "Rain."}
+    _, first, answer, second, last = chat("Weather?", "Wet.", "Sure?", "Yes.")["messages"]
+    whole = [first, call, result, call, result, answer, second, last]
+    log = write_items([{"messages": whole[: end + with_replies]} for end in (1, 3, 5, 7)])
+    assert sorted(row["prompt"] for row in sample(log, 2)) == ["Sure?", "Weather?"]
+    assert "only 2" in sample(log, 3, status=2)
+    # Whole conversations that happen to be the same were each asked.
+    assert len(sample(write_items([{"messages": whole[:6]}] * 3), 3)) == 3
+
+
 def test_a_conversation_is_read_only_up_to_an_image(sample, write_items):
     image = [{"type": "text", "text": "And this?"}, {"type": "image_url", "image_url": {}}]
-    log = write_items([chat([{"type": "text", "text": "Hello"}], "Hi", image, "A cat.", "Sure?")])
+    turns = [[{"type": "text", "text": "Hello"}], "Hi", image, "A cat.", "Sure?"]
+    log = write_items([chat(*turns[:end]) for end in (1, 3, 5)])
     assert [row["prompt"] for row in sample(log, 1)] == ["Hello"]
     assert "only 1" in sample(log, 2, status=2)
 

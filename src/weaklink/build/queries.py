@@ -15,6 +15,7 @@ import numpy as np
 from weaklink.errors import WeaklinkError
 from weaklink.files.tables import Table, read_table
 from weaklink.files.text import read_lines
+from weaklink.records import Json
 
 log = logging.getLogger(__name__)
 
@@ -97,15 +98,15 @@ def _read_chats(table: Table, column: str) -> Iterator[Query]:
     open_chats: Counter[tuple[Turn, ...]] = Counter()
     with_media = 0
     for row, cells in enumerate(table.rows):
-        turns, was_cut = _text_turns(cells[column], table.where(row))
+        messages = _messages(cells[column], table.where(row))
+        turns, was_cut = _text_turns(messages)
         with_media += was_cut
         asked = [at for at, (role, _) in enumerate(turns) if role == "user"]
-        if len(asked) > 1:
-            # The request before this one was logged with its reply, or without.
-            before = (turns[: asked[-1]], turns[: asked[-2] + 1])
-            if continued := next((chat for chat in before if open_chats[chat]), None):
-                open_chats[continued] -= 1
-                asked = asked[-1:]
+        for end in _earlier_ends(messages, turns, asked, was_cut=was_cut):
+            if open_chats[turns[:end]]:
+                open_chats[turns[:end]] -= 1
+                asked = [at for at in asked if at >= end]
+                break
         open_chats[turns] += 1
         yield from (Query(turns[at][1], turns[:at]) for at in asked)
     if with_media:
@@ -115,8 +116,21 @@ def _read_chats(table: Table, column: str) -> Iterator[Query]:
         )
 
 
-def _text_turns(cell: Any, where: str) -> tuple[tuple[Turn, ...], bool]:
-    """What the user and the assistant said, and whether it stops short at something not text."""
+def _earlier_ends(
+    messages: Sequence[Json], turns: Sequence[Turn], asked: Sequence[int], *, was_cut: bool
+) -> list[int]:
+    """How many of these turns the conversation's last request may have held, the most first."""
+    ends: list[int] = []
+    after_tool = any(message["role"] == "tool" for message in messages[-2:])
+    if asked and (was_cut or after_tool):  # a request with no new text from the user
+        is_answered = messages[-1]["role"] == "assistant" and not messages[-1].get("tool_calls")
+        ends += range(len(turns) - (is_answered and not was_cut), asked[-1], -1)
+    if len(asked) > 1:  # it was logged with its reply, or without
+        ends += range(asked[-1], asked[-2], -1)
+    return ends
+
+
+def _messages(cell: Any, where: str) -> list[Json]:
     if isinstance(cell, str):
         with suppress(ValueError, RecursionError):
             cell = json.loads(cell)
@@ -124,8 +138,13 @@ def _text_turns(cell: Any, where: str) -> tuple[tuple[Turn, ...], bool]:
         raise WeaklinkError(
             f"{where}: `messages` must be a list of objects with `role` and `content`."
         )
+    return cell
+
+
+def _text_turns(messages: Sequence[Json]) -> tuple[tuple[Turn, ...], bool]:
+    """What the user and the assistant said, and whether it stops short at something not text."""
     turns: list[Turn] = []
-    for message in cell:
+    for message in messages:
         if message["role"] in ("user", "assistant"):
             text = _content_text(message.get("content"))
             if text is None:
