@@ -186,6 +186,25 @@ def test_refusals_come_before_any_embedding(mixed, embedder, file, content, opti
     assert not Path("mixed.jsonl").exists()
 
 
+def test_with_unique_a_few_queries_take_several_items_each(mixed):
+    Path("queries.txt").write_text("stars stars\nbread bread\n")
+    assert "add --unique" in mixed(size=20, status=2).err
+    mixed("--unique", size=20)
+    ids = {row["id"] for row in read_rows("mixed.jsonl")}
+    assert Counter(id.partition("-")[0] for id in ids) == {"stars": 10, "bread": 10}
+    assert "only 120 different items" in mixed("--unique", size=121, status=2).err
+
+
+def test_a_query_is_poorly_matched_only_if_its_best_item_is_far(mixed):
+    Path("queries.txt").write_text("stars stars fact1\n" * 50)
+    result = mixed("--unique", "--poor-below", 0.99, "--json", size=50).json
+    assert (result["poorly_matched"], result["worst_matches"]) == (0, [])
+
+
+def test_the_matches_cannot_replace_the_mixture(mixed):
+    assert "Name another" in mixed("--matches", "./mixed.jsonl", status=2).err
+
+
 def test_a_unique_size_that_cannot_be_met(mixed, write_items):
     assert "has only 30" in mixed("--unique", "--baseline", "equal", size=91, status=2).err
     write_items(POOL[:5] * 20, "pool.jsonl")

@@ -1,5 +1,6 @@
 """Making a suite that follows users' queries."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
@@ -29,6 +30,8 @@ from weaklink.render.charts.drawing import check_plot, write_plot
 from weaklink.settings import StrPath, require_positive
 from weaklink.suites.base import Suite
 from weaklink.suites.item_files import write_items
+
+log = logging.getLogger(__name__)
 
 OWN_TURNS = "own-turns"
 WORST_MATCHES = 20
@@ -69,13 +72,12 @@ def mix(
     for path in filter(None, (out, matches)):
         table_format(path)
         check_writable(path)
+    if matches is not None and Path(matches).resolve() == Path(out).resolve():
+        raise WeaklinkError(f"--matches and --out are both {out}. Name another file for one.")
 
     asked = read_queries(paths)
-    if size > times_asked(asked) and baseline != mixing.EQUAL:
-        raise WeaklinkError(
-            f"--size {size} cannot be met: each row takes one query, and there are only "
-            f"{times_asked(asked):,}. Ask for fewer, or add queries."
-        )
+    if baseline != mixing.EQUAL:
+        _check_enough_queries(times_asked(asked), size, unique=unique, has_pool=bool(pools))
     suites = [load_pool(one, data) for one in pools]
     inputs = [file_input("queries", path) for path in paths]
     inputs += [suite_input("pool", suite) for suite in suites]
@@ -112,6 +114,19 @@ def _check_settings(size: int, baseline: str | None, max_context: int, poor_belo
         raise WeaklinkError(f"--poor-below is a similarity from -1 to 1, not {poor_below}.")
 
 
+def _check_enough_queries(count: int, size: int, *, unique: bool, has_pool: bool) -> None:
+    if size <= count:
+        return
+    if not (unique and has_pool):
+        # More rows would only be copies, and make the suite look larger than it is.
+        other = "add --unique for several items to a query" if has_pool else "add queries"
+        raise WeaklinkError(
+            f"--size {size} cannot be met: each row takes one query, and there are only "
+            f"{count:,}. Ask for fewer, or {other}."
+        )
+    log.info("With %d rows for %d queries, a query takes several of its nearest.", size, count)
+
+
 @dataclass(frozen=True)
 class _Job:
     queries: Sequence[Query]
@@ -146,8 +161,9 @@ class _Job:
         found = _matches(mixed)
         if matches is not None:
             write_table(matches, map(asdict, found))
-        poor = [match for match in found if match.similarity < poor_below]
-        worst_first = sorted(poor, key=lambda match: match.similarity)
+        # With `unique`, a query that recurs takes ever farther items. Its best one is what counts.
+        best = {match.query: match for match in sorted(found, key=_similarity)}
+        poor = {query: match for query, match in best.items() if match.similarity < poor_below}
         return replace(
             self._result(method, items),
             pool=len(pool.items),
@@ -156,8 +172,8 @@ class _Job:
             topic_distance=mixed.topic_distances[method],
             topic_distances=mixed.topic_distances,
             similarity=float(mixed.similarities.mean()),
-            poorly_matched=len(poor) / len(found),
-            worst_matches=list({m.query: m for m in worst_first}.values())[:WORST_MATCHES],
+            poorly_matched=sum(match.query in poor for match in found) / len(found),
+            worst_matches=sorted(poor.values(), key=_similarity)[:WORST_MATCHES],
             map=mixed.map,
         )
 
@@ -170,6 +186,10 @@ class _Job:
             distinct=len({item.key for item in items}),
             queries=times_asked(self.queries),
         )
+
+
+def _similarity(match: Match) -> float:
+    return match.similarity
 
 
 def _matches(mixed: mixing.Mixed) -> list[Match]:

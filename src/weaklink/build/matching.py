@@ -8,8 +8,8 @@ import numpy as np
 from weaklink.build.topics import Indices
 from weaklink.models.embeddings import Vectors
 
-# Similarities held at once: 128 MB.
-BLOCK_CELLS = 2**25
+# Similarities held at once: 256 MB.
+BLOCK_CELLS = 2**26
 
 
 def nearest_items(queries: Vectors, pool: Vectors, *, unique: bool) -> tuple[Indices, Vectors]:

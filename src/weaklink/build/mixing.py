@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -49,6 +50,8 @@ def mix_pool(
     rng: np.random.Generator,
 ) -> Mixed:
     drawn = sample_queries(queries, size, rng)
+    if unique:  # with too few queries, they take turns until there are enough items
+        drawn = list(islice(cycle(drawn), size))
     sample = [*drawn, *sample_queries(queries, TOPIC_QUERIES, rng)]
     query_vectors = embed(embedder, [query.text for query in sample], "queries")
     drawn_vectors, reference = np.split(query_vectors, [len(drawn)])
