@@ -54,6 +54,12 @@ def test_an_extended_run_asks_what_one_run_would(calibrate, adaptive, serve):
     assert sorted(call.text for call in whole.calls) == sorted(call.text for call in in_parts.calls)
 
 
+def test_an_adaptive_run_in_a_matrix_is_pointed_out(calibrate, adaptive, serve, cli):
+    calibrate(RESULTS[:, :3])
+    adaptive(serve(lambda call: "yes"), "--name", "few", limit=5)
+    assert "is adaptive" in cli("stability", "items.jsonl", "items.jsonl", "--run", "few").err
+
+
 def test_warnings(calibrate, adaptive, serve):
     done = calibrate(RESULTS[:390, 8:12], ids=IDS[:390])
     assert "only 4 models" in done.err

@@ -116,6 +116,21 @@ def test_a_blank_is_not_a_wrong_answer(harden, write_items):
     assert "10 of the 100 items have no result" in done.err
 
 
+def test_a_column_of_remarks_is_named_and_left_out(harden):
+    Path("matrix.csv").write_text("id,Remarks,m\nq0,Badly worded,1\nq1,,0\nq2,Fine,1\n")
+    done = harden("--json", size=1)
+    assert list(done.json["models"]) == ["m"]
+    assert "Remarks" in done.err
+
+
+def test_grades_that_rules_were_unsure_of_are_pointed_out(cli, serve, write_items):
+    write_items(questions(["a", "b"] * 5))
+    model = ("--model", "openai/m", "--base-url", serve(lambda call: "Quite so, I think.").url)
+    assert cli("run", "items.jsonl", *model, "--name", "r", "--json").json["unsure"] == 10
+    done = cli("harden", "items.jsonl", "--run", "r", "--size", 4, "--out", "hard.jsonl")
+    assert "unsure of 10" in done.err
+
+
 def test_without_labels_topics_come_from_embeddings(harden, write_items, serve, monkeypatch):
     monkeypatch.setenv("WEAKLINK_CACHE", "cache")
     subjects = ["stars"] * 100 + ["bread"] * 100
@@ -151,6 +166,8 @@ def test_runs_stand_in_for_a_matrix(cli, serve, write_items):
         ("id,m\nq0,1\n,1\n", (), "line 3 has no id"),
         ("name,m\nq0,1\n", (), "no column 'id'"),
         ("id,source\nq0,a\n", (), "has no results"),
+        ("id,model,score\nq0,a,1\nq0,b,0\n", (), "a column for each model"),
+        ("id,m\nq0,yes\nq1,no\n", (), "has no results"),
         ("", ("--run", "other"), "either --matrix"),
         ("", ("--max-drift", 5), "from 0 to 1"),
         ("", ("--strength", "nan"), "0 or more"),

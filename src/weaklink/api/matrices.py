@@ -46,12 +46,41 @@ def load_matrix(matrix: StrPath | None, runs: Sequence[str], store: StrPath | No
 def read_matrix(path: Path) -> Matrix:
     table = read_table(path, expect=["id"])
     id_column = table.require("id")
-    others = {table.find(name) for name in NOT_MODELS}
-    models = tuple(column for column in table.columns if column not in others)
+    models = _model_columns(table, id_column)
     if not models or not table.rows:
         raise WeaklinkError(f"{path} has no results. Give it `id`, and a column for each model.")
     rows = (_read_row(table, row, id_column, models) for row in range(len(table.rows)))
     return Matrix(str(path), models, mean_rows(rows), [file_input("matrix", path)])
+
+
+def _model_columns(table: Table, id_column: str) -> tuple[str, ...]:
+    others = {table.find(name) for name in NOT_MODELS}
+    columns = [column for column in table.columns if column not in others]
+    notes = [column for column in columns if _holds_only_text(table, column)]
+    rows = range(len(table.rows))
+    for column in notes:
+        texts = {(table.text(row, id_column), table.text(row, column)) for row in rows}
+        ids = [id for id, text in texts if text]
+        if len(set(ids)) < len(ids):  # as in `id, model, score`, whose models would be averaged
+            raise WeaklinkError(
+                f"{table.path} has several rows for an id, told apart by {column}. A matrix has "
+                "one row for each id, and a column for each model."
+            )
+    if notes:
+        log.warning("%s: left out for holding text, not scores: %s.", table.path, some_of(notes))
+    return tuple(column for column in columns if column not in notes)
+
+
+def _holds_only_text(table: Table, column: str) -> bool:
+    """One number makes it a model's column, in which any text is then an error."""
+    has_text = False
+    for row in range(len(table.rows)):
+        try:
+            if table.number(row, column) is not None:
+                return False
+        except WeaklinkError:
+            has_text = True
+    return has_text
 
 
 def _read_row(table: Table, row: int, id_column: str, models: Sequence[str]) -> tuple[str, Floats]:
@@ -97,6 +126,14 @@ def _check_gradings(results: Sequence[Result]) -> None:
             raise WeaklinkError(
                 f"Run {result.run.name} has no graded answer. Grade it with `weaklink grade`."
             )
+        if result.run.settings.get("adaptive"):
+            log.warning("Run %s is adaptive, so its items' mean is not its score.", result.run.name)
+    if unsure := sum(not row.grade.sure for one in results for row in one.graded if row.grade):
+        log.warning(
+            "Rules were unsure of %s of these runs' grades, so some items may only look hard. "
+            "`weaklink grade RUN --judge MODEL` settles them.",
+            f"{unsure:,}",
+        )
     gradings = (result.grading for result in results if result.grading)
     graders = sorted({grading.judge or grading.grader for grading in gradings})
     if len(graders) > 1:

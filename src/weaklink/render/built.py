@@ -128,10 +128,10 @@ def print_calibration(result: Calibration) -> None:
     )
     if held := result.held_out:
         say(
-            f"With {counted(held.models, 'model')} held out, {held.questions} adaptive questions "
-            f"missed a score by {number(held.error)} points on average, and random ones by "
-            f"{number(held.random_error)}. Intervals reach about {number(held.margin)} points "
-            "either side."
+            f"On {counted(held.models, 'model')}, each estimated by a fit that left it out, "
+            f"{held.questions} adaptive questions missed the score by {number(held.error)} points "
+            f"on average, and random ones by {number(held.random_error)}. Intervals reach about "
+            f"{number(held.margin)} points either side."
         )
     suite, bank = shlex.quote(result.suite), shlex.quote(result.out)
     limit = held.questions if held else result.items
