@@ -32,7 +32,7 @@ from weaklink.suites import load_suite
 
 QUERY_FILES = ("searches.txt", "wellformedness.jsonl", "arena.jsonl")
 VERSIONS = ("mixeval@2024-06-01", "mixeval@2024-08-11")
-SPLITS, HARD_SIZE = 20, 500
+SPLITS, HARD_SIZE = 100, 500
 
 
 def vectors_of(items):
@@ -144,14 +144,14 @@ def hard_subsets(suite, scores, settings):
             found.append(
                 [100 * (before - after).mean(), hardening.order_kept(before, after), *drifts]
             )
-    print("settings         drop (least)  Spearman (least)  source drift (most)  cluster drift")
+    print("settings         drop (least)  Spearman (least, under 0.95)  source (most)  clusters")
     for options, found in zip(settings, figures, strict=True):
         drop, order, drift, cluster_drift = np.array(found).T
         name = " ".join(f"{key}={value}" for key, value in options.items()) or "default"
         print(
             f"{name:16} {drop.mean():5.1f} ({drop.min():4.1f})  {order.mean():8.3f} "
-            f"({order.min():.3f})  {drift.mean():11.3f} ({drift.max():.3f})  "
-            f"{cluster_drift.mean():13.3f}"
+            f"({order.min():.3f}, {np.mean(order < 0.95):10.1%})  {drift.mean():.3f} "
+            f"({drift.max():.3f})  {cluster_drift.mean():8.3f}"
         )
 
 
@@ -159,7 +159,8 @@ def real_results(data, work):
     suite = load_suite(data / "matrix/items.jsonl")
     scores = read_matrix(data / "matrix/results.csv").scores(suite)
     others = [
-        {"strength": 2},
+        {"strength": 0},
+        {"strength": 4},
         {"strength": 30},
         {"max_drift": 0},
         {"max_drift": 1},
