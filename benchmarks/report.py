@@ -1,8 +1,9 @@
 """Size and speed of a report on three 4,000-row runs with long answers, contexts and images.
 
-python benchmarks/report.py
+python benchmarks/report.py [--contexts 4000 --characters 32000]
 """
 
+import argparse
 import io
 import random
 import resource
@@ -22,7 +23,6 @@ from weaklink.suites import Suite
 
 ROWS, RUNS = 4000, ("first", "second", "third")
 CAPABILITIES = ("Reasoning", "Coding", "Long Context", "Coding & Reasoning")
-LONG_CONTEXTS, CONTEXT_CHARACTERS = 400, 128_000  # about 32,000 tokens
 IMAGES = 300
 ANSWER_CHARACTERS, VERDICT_CHARACTERS = 4000, 800
 
@@ -45,7 +45,7 @@ def photograph(seed):
     return output.getvalue()
 
 
-def make_runs(folder):
+def make_runs(folder, contexts, characters):
     rng = random.Random(0)
     words = " ".join(f"w{rng.randrange(5000)}" for _ in range(300_000))
 
@@ -57,7 +57,7 @@ def make_runs(folder):
         Item(
             id=str(at),
             prompt=text(400),
-            context=text(CONTEXT_CHARACTERS) if at < LONG_CONTEXTS else None,
+            context=text(characters) if at < contexts else None,
             attached_file=f"{at}.jpg" if at >= ROWS - IMAGES else None,
             target=("yes",),
             capability=CAPABILITIES[at % len(CAPABILITIES)],
@@ -90,8 +90,12 @@ def time_filters(page_file):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--contexts", type=int, default=400, help="items with a long context")
+    parser.add_argument("--characters", type=int, default=128_000, help="of each context")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        make_runs(folder)
+        make_runs(folder, given.contexts, given.characters)
         out = Path(folder) / "report.html"
         command = [sys.executable, "-m", "weaklink", "report", *RUNS, "--out", out]
         start = time.perf_counter()

@@ -1,5 +1,6 @@
 import csv
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,11 @@ from support.building import answering, questions, simulated_results, write_matr
 from support.reports import embedded, section
 from support.results import item, scored, share, store_run
 from weaklink.api.report import report
-from weaklink.api.running import adopt
+from weaklink.api.running import adopt, run
+from weaklink.api.summary import show
 from weaklink.records import Answer, Grade
 from weaklink.render.html import items as browser_items
+from weaklink.settings import Model
 from weaklink.suites import Suite
 
 HARD_RUNS = {
@@ -95,12 +98,67 @@ def test_runs_that_are_not_comparable_are_not_ranked(pairs, judge, difference):
 def test_a_part_of_a_suite_is_labelled_and_not_ranked_with_the_whole(cli, serve, write_items):
     rows = questions(["s"] * 4)
     write_items([{**row, "difficulty": ("Easy", "Hard")[at % 2]} for at, row in enumerate(rows)])
-    run = ("run", "items.jsonl", "--model", "openai/m", "--base-url", serve(lambda call: "yes").url)
-    cli(*run, "--name", "whole")
-    cli(*run, "--name", "part", "--difficulty", "easy")
+    command = (
+        "run",
+        "items.jsonl",
+        "--model",
+        "openai/m",
+        "--base-url",
+        serve(lambda call: "yes").url,
+    )
+    cli(*command, "--name", "whole")
+    cli(*command, "--name", "part", "--difficulty", "easy")
     apart, whole, part = report(["whole", "part"], out="report.html").findings
     assert "differ in data" in apart and "subset" in part and "subset" not in whole
     assert "a subset of the suite: easy." in section("findings").lower()
+
+
+@pytest.mark.parametrize(("target", "together"), [("yes", True), ("no", False)])
+def test_a_sample_is_labelled_and_ranked_with_an_import_of_its_suite(serve, target, together):
+    items = [item(str(at)) for at in range(40)]
+    model = Model("openai/m", base_url=serve(lambda call: "maybe").url)
+    run(Suite("suite", items), model, limit=20, name="some", grader="rules")
+    copies = [replace(one, target=(target,)) for one in reversed(items)]
+    adopt(
+        Suite("suite", copies), [Answer(target)] * 40, None, model="m", name="all", grader="rules"
+    )
+    findings = report(["some", "all"], out="report.html").findings
+
+    assert findings[0].endswith("on the 20 items that they share.") == together
+    assert ("differ in data" in findings[0]) != together
+    assert "some sample of 20" in section("leaderboard")
+    report("some", out="report.html")
+    assert "on 20 distinct items, sampled from 40" in section("findings")
+    report(["some", "all"], out="table.md")
+    assert "| some (sample of 20) |" in Path("table.md").read_text()
+
+
+def test_one_rated_capability_has_no_weakest_link_and_no_rules(cli, serve, write_items):
+    url = serve(lambda call: "Rating: [[4]]").url
+    write_items([{"prompt": "Write.", "capability": "English"}])
+    judge = ("--judge", "openai/j", "--judge-base-url", url)
+    model = ("--model", "openai/m", "--base-url", url)
+    cli("run", "items.jsonl", *model, *judge, "--report", "report.html")
+    assert "graded by openai/j" in section("reproduce")
+    assert "weakest" not in section("findings").lower()
+
+
+def test_a_tie_in_a_table_counts_for_both_capabilities(cli):
+    Path("scores.csv").write_text("model,A,B,C\nm,10,20,30\nn,10,10,30\no,10,30,20\n")
+    done = cli("report", "--table", "scores.csv", "--out", "scores.pdf", "--json")
+    first, second = done.json["findings"]
+    assert first.startswith("A is the weakest capability of 3 of the 3 models")
+    assert "B for 1. A tie counts for each" in second
+    assert "scores.pdf will hold HTML" in done.err
+
+
+def test_chance_slips_are_in_the_sentence_that_they_qualify():
+    parts = [(item(name, capability=name), 1.0) for name in "AB"]
+    store_run("one", [*parts, (item("both", capability="A & B", parts=("A", "B")), 0.0)])
+    report("one", out="report.html")
+    bullets = re.findall(r"<li>(.*?)</li>", Path("report.html").read_text("utf-8"))
+    (bullet,) = [one for one in bullets if "chance slips" in one]
+    assert bullet.startswith("Where it solved both parts alone")
 
 
 def test_the_same_items_in_another_order_are_ranked_together():
@@ -119,7 +177,7 @@ def test_an_adaptive_run_is_labelled_and_not_paired(cli, serve, write_items):
     write_items(rows)
     matrix = write_matrix([row["id"] for row in rows], results)
     cli("calibrate", "items.jsonl", "--matrix", matrix, "--out", "bank.json")
-    run = (
+    command = (
         "run",
         "items.jsonl",
         "--model",
@@ -127,8 +185,8 @@ def test_an_adaptive_run_is_labelled_and_not_paired(cli, serve, write_items):
         "--base-url",
         serve(answering(results[:, 6])).url,
     )
-    cli(*run, "--name", "whole")
-    cli(*run, "--name", "quick", "--adaptive", "bank.json", "--limit", 20)
+    cli(*command, "--name", "whole")
+    cli(*command, "--name", "quick", "--adaptive", "bank.json", "--limit", 20)
     report(["whole", "quick"], out="report.html")
 
     assert "quick adaptive estimate" in section("leaderboard")
@@ -158,6 +216,8 @@ def test_a_run_with_no_grades_still_has_a_report(cli, serve, write_items):
     for runs in (["raw"], ["raw", "graded"]):
         assert "There is no score for raw" in " ".join(report(runs, out="report.html").findings)
         assert "A poem." in embedded("text-data")
+        assert "No row is graded (1 pending). To grade" in section("findings")
+        assert "partial" not in section("findings").lower()
 
 
 def test_texts_are_shared_between_runs_and_shortened_to_fit(monkeypatch):
@@ -190,9 +250,14 @@ def test_the_table_is_escaped_in_each_format():
     markdown, latex = Path("table.md").read_text(), Path("table.tex").read_text()
     with Path("table.csv").open() as file:
         (row,) = csv.DictReader(file)
+    low, high = show("=a|b_50%\\<i>").interval
 
-    assert "| Model | Overall | Coding | Reasoning | Coding & Reasoning |" in markdown
-    assert r"| =a\|b\_50%\\&lt;i&gt; (partial, 2 skipped) | 55.6 | 40.0 | 92.8 | 35.0 |" in markdown
+    assert (
+        "| Model | Overall | 95% interval | Coding | Reasoning | Coding & Reasoning |" in markdown
+    )
+    assert r"| =a\|b\_50%\\&lt;i&gt; (partial, 2 skipped) | 55.6 | " in markdown
+    assert f"| {low:.1f} to {high:.1f} | 40.0 | 92.8 | 35.0 |" in markdown
+    assert markdown.count("--:") == 5 and "{tabular}{lrrrrr}" in latex
     assert r"& Reasoning & Coding \& Reasoning \\" in latex
     assert r"{=a\textbar{}b\_50\%\textbackslash{}\textless{}i\textgreater{} (partial" in latex
     assert row["model"].startswith("'") and row["model"].endswith("=a|b_50%\\<i>")

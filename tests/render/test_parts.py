@@ -59,7 +59,7 @@ def test_thumbnails_are_upright_without_metadata_and_limited(monkeypatch):
     monkeypatch.setattr(thumbnails, "MOST", 3)
     exif = Image.Exif()
     exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Artist: "private"})
-    files = [picture((200, 100), "jpeg", exif=exif), picture()[:200]]
+    files = [picture((200, 100), "jpeg", exif=exif, comment="private"), picture()[:200]]
     with Store.open(None, create=True) as store:
         photo, damaged = map(store.files.put, files)
         url, *others = thumbnails.thumbnails(store, [photo, damaged, "0" * 64, photo])

@@ -28,7 +28,7 @@ def test_the_weakest_link_chart_puts_three_scores_on_one_line(cli):
     store_run("one", pairs)
     cli("diagnose", "one", "--plot", "plot.svg")
     (weak, y), (strong, _), (cross, _) = points()
-    assert {"one", "A & B", "20.0", "Weaker skill"} <= set(words())
+    assert {"one", "A & B", "A", "20.0", "Weaker skill"} <= set(words()) and "B" not in words()
     assert {height for _, height in points()} == {y}
     assert (weak, strong) == pytest.approx((2 * cross, 4 * cross))
 
@@ -41,6 +41,15 @@ def test_names_stay_text_and_a_table_needs_no_pairs(cli, write_items):
     write_items([{"model": "<script>&", "<b>A\x07": 10, "B": 20}], "scores.jsonl")
     cli("diagnose", "--table", "scores.jsonl", "--plot", "plot.svg")
     assert {"<script>&", "<b>A\ufffd", "10.0"} <= set(words())
+
+
+def test_the_axis_fits_the_pairs_drawn_and_says_if_some_are_left_out(cli, write_items):
+    singles = {f"S{at}": 70 + at / 10 for at in range(42)}
+    pairs = {f"S0 & S{at}": 69 for at in range(1, 42)}
+    write_items([{"model": "m", **singles, **pairs, "S0 & Unscored": 5}], "scores.jsonl")
+    cli("diagnose", "--table", "scores.jsonl", "--plot", "plot.svg")
+    assert "Score: the lowest 40 of 41" in words()
+    assert min(x for x, _ in points()) < 20
 
 
 def test_agreement_draws_each_pair_of_ratings(cli):

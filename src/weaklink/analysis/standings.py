@@ -23,6 +23,12 @@ class Entry:
     def name(self) -> str:
         return self.summary.run
 
+    @property
+    def sample(self) -> tuple[int, int] | None:
+        """If `--limit` left items out: how many were asked, and how many there were."""
+        sizes = self.result.run.details.get("mix")
+        return (self.result.run.details["limit"], sum(sizes.values())) if sizes else None
+
 
 @dataclass(frozen=True)
 class Duel:
@@ -76,13 +82,28 @@ def make_boards(entries: Sequence[Entry]) -> list[Board]:
 
 def same_data(first: Result, second: Result) -> bool:
     """Two samples of one suite are the same data. Two choices of its groups are not."""
-    if first.run.suite_hash != second.run.suite_hash:
+    if not (
+        first.run.suite_hash == second.run.suite_hash
+        or _is_drawn_from(first, second)
+        or _is_drawn_from(second, first)
+    ):
         return same_items(first, second)
     ours, theirs = (
         [sorted(result.run.settings.get(name) or ()) for name in ("capabilities", "difficulties")]
         for result in (first, second)
     )
     return ours == theirs
+
+
+def _is_drawn_from(sample: Result, whole: Result) -> bool:
+    """An import brings its own copy of a suite, so its hash is not that of a run on the suite."""
+    run = sample.run
+    if run.suite != whole.run.suite or not (run.details.get("mix") or run.settings.get("adaptive")):
+        return False
+    files = whole.run.details.get("attachments", {})
+    if any(files.get(name, own) != own for name, own in run.details["attachments"].items()):
+        return False
+    return sum(len(rows) for rows, _ in match_rows(sample.rows, whole.rows)) == len(sample.rows)
 
 
 def _comparable(first: Result, second: Result) -> bool:

@@ -1,5 +1,6 @@
 """Writing a report, or its table of models by capability."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ from weaklink.render.html.items import browser_data
 from weaklink.render.score_table import Scores
 from weaklink.settings import StrPath
 from weaklink.store import Store
+
+log = logging.getLogger(__name__)
 
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".tex": "latex", ".csv": "csv"}
 
@@ -47,8 +50,11 @@ def report(
     if bool(names) == (table is not None):
         raise WeaklinkError("Give either the names of runs or --table FILE.")
     # Any other name gets the page: `run --report` must not end in an error after paying.
-    format = FORMATS.get(Path(out).suffix.lower(), "html")
+    ending = Path(out).suffix.lower()
+    format = FORMATS.get(ending, "html")
     check_writable(out)
+    if ending not in FORMATS:
+        log.warning("%s will hold HTML. For a table, end its name in .md, .tex or .csv.", out)
     if table is not None:
         return Report(str(out), format, (), _report_table(Path(table), out, format, title))
 

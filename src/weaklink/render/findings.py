@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from weaklink.analysis.combinations import Combinations
 from weaklink.analysis.diagnosis import Diagnosis, Profile
 from weaklink.analysis.ranking import LIKELY
 from weaklink.errors import some_of
@@ -198,19 +199,22 @@ def _combinations(profile: Profile) -> Iterator[str]:
     yield (
         f"Where it solved both parts alone, it failed them together in {found.failed_together:,} "
         f"of {counted(found.parts_solved, 'case')}: {found.rate:.0f}% ({span(found.interval, 0)})."
+        + _slips(found)
         + (f" See {examples}." if examples else "")
     )
-    if found.beyond_slips:
-        return
-    if found.failed_together and found.solved_only_together:
-        yield (
-            f"That may be chance slips: in {counted(found.solved_only_together, 'case')} it failed "
-            "a part alone and solved the two together."
-        )
-    elif found.failed_together:
-        yield "So few cases may be chance slips."
-    if any(pair.clearly_below for pair in profile.pairs):
+    if not found.beyond_slips and any(pair.clearly_below for pair in profile.pairs):
         yield "Its pairs may be low only because they need both skills to hold at once."
+
+
+def _slips(found: Combinations) -> str:
+    if found.beyond_slips or not found.failed_together:
+        return ""
+    if not found.solved_only_together:
+        return " So few cases may be chance slips."
+    return (
+        f" That may be chance slips: in {counted(found.solved_only_together, 'case')} it failed "
+        "a part alone and solved the two together."
+    )
 
 
 def _categories(profile: Profile) -> Iterator[str]:
@@ -220,7 +224,8 @@ def _categories(profile: Profile) -> Iterator[str]:
         for category in profile.categories[:3]
     ]
     if listed:
-        yield f"Its weakest categories are {'; '.join(listed)}."
+        opening = "categories are" if len(listed) > 1 else "category is"
+        yield f"Its weakest {opening} {'; '.join(listed)}."
 
 
 def _caveats(profile: Profile) -> Iterator[str]:

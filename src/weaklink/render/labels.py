@@ -1,6 +1,6 @@
 """How runs, boards and groups are named and ordered in whatever is shared."""
 
-from weaklink.analysis.standings import Board
+from weaklink.analysis.standings import Board, Entry
 from weaklink.analysis.summary import GroupScore, Summary, is_cross
 from weaklink.render.numbers import dollars
 from weaklink.render.privacy import public_name, suite_name
@@ -9,14 +9,16 @@ from weaklink.render.summary import DIFFICULTIES
 NO_ROWS = GroupScore(0, 0, None, None)
 
 
-def marks(summary: Summary) -> list[str]:
+def marks(entry: Entry) -> list[str]:
     """What must be said wherever this run's score is."""
+    summary, asked = entry.summary, entry.sample[0] if entry.sample else 0
     skipped = summary.outcomes["skipped"]
     applies = {
         "adaptive estimate": summary.estimated,
-        "partial": summary.partial,
+        "partial": summary.partial and summary.score is not None,
         f"{skipped:,} skipped": skipped,
         "subset": subset(summary),
+        f"sample of {asked:,}": asked,
     }
     return [mark for mark, holds in applies.items() if holds]
 
@@ -28,23 +30,25 @@ def subset(summary: Summary) -> str:
     return "; ".join(", ".join(names) for names in chosen if names)
 
 
-def grader_name(summary: Summary) -> str:
+def grader_name(*summaries: Summary) -> str:
+    """Of one run, or of several that were graded alike."""
+    summary, by_rule = summaries[0], any(one.graded_by.get("rule") for one in summaries)
     judge = public_name(summary.judge or "")
     match summary.grader:
         case None:
             return "not graded"
         case "recorded":
             return f"grades recorded from {judge}" if judge else "grades as recorded"
-        case "judge":
-            return f"graded by {judge}"
-        case "auto":
+        case "auto" if by_rule:
             return f"graded by rules and {judge}"
+        case "auto" | "judge":
+            return f"graded by {judge}"
     return "graded by rules"
 
 
 def board_name(board: Board) -> str:
-    summary = board.entries[0].summary
-    return f"{suite_name(summary.suite)}, {grader_name(summary)}"
+    summaries = [entry.summary for entry in board.entries]
+    return f"{suite_name(summaries[0].suite)}, {grader_name(*summaries)}"
 
 
 def groups_of(board: Board, grouping: str) -> dict[str, list[GroupScore]]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from weaklink.analysis.diagnosis import Diagnosis
+from weaklink.analysis.documents import Interval
 from weaklink.analysis.standings import Board
 from weaklink.records import Json
 from weaklink.render.labels import board_name, groups_of, marks
-from weaklink.render.numbers import number
+from weaklink.render.numbers import number, span
 from weaklink.render.terminal import printable
 
 
@@ -17,6 +18,7 @@ class Line:
     model: str
     scores: list[float | None]
     note: str = ""
+    interval: Interval | None = None  # of the first score
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ def scores_of_board(board: Board) -> Scores:
         Line(
             entry.name,
             [entry.summary.score, *(row[at].score for row in groups.values())],
-            ", ".join(marks(entry.summary)),
+            ", ".join(marks(entry)),
+            entry.summary.interval,
         )
         for at, entry in enumerate(board.entries)
     ]
@@ -75,7 +78,7 @@ def as_markdown(tables: Sequence[Scores]) -> str:
     blocks = []
     for table in tables:
         header, *body = ([_markdown(cell) for cell in row] for row in _cells(table))
-        rule = [":--", *["--:"] * len(table.columns)]
+        rule = [":--", *["--:"] * (len(header) - 1)]
         rows = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
         blocks.append(f"Scores: {_markdown(table.caption)}\n\n{rows}\n")
     return "\n".join(blocks)
@@ -84,15 +87,16 @@ def as_markdown(tables: Sequence[Scores]) -> str:
 def as_latex(tables: Sequence[Scores]) -> str:
     blocks = ["% Needs \\usepackage{booktabs,graphicx}."]
     for table in tables:
+        cells = _cells(table)
         # Braces, as a row that starts with [ or * would be read as part of the \\ before it.
         header, *body = (
             " & ".join([f"{{{_latex(name)}}}", *map(_latex, rest)]) + r" \\"
-            for name, *rest in _cells(table)
+            for name, *rest in cells
         )
         lines = [
             *(r"\begin{table}", r"\centering", rf"\caption{{Scores: {_latex(table.caption)}}}"),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
+            rf"\begin{{tabular}}{{l{'r' * (len(cells[0]) - 1)}}}",
             *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
             *(r"\end{tabular}}", r"\end{table}", ""),
         ]
@@ -105,7 +109,12 @@ def _cells(table: Scores) -> list[list[str]]:
         [f"{line.model} ({line.note})" if line.note else line.model, *map(number, line.scores)]
         for line in table.lines
     ]
-    return [["Model", *table.columns], *body]
+    header = ["Model", *table.columns]
+    if any(line.interval for line in table.lines):
+        header.insert(2, "95% interval")
+        for row, line in zip(body, table.lines, strict=True):
+            row.insert(2, span(line.interval))
+    return [header, *body]
 
 
 def _one_line(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import altair as alt
 
@@ -23,17 +23,19 @@ ROLES = ["Weaker skill", "Stronger skill", "Both together"]
 POSITION_STEP = 0.5
 FURTHEST_POSITION = 4  # positions beyond it are counted in the outermost bars
 
-Domain = tuple[float, float]
+
+def _score_range(profile: Profile, rows: Sequence[Json], *fields: str) -> list[float]:
+    """Tables come on any scale, and the scores drawn often use little of it."""
+    scores = [row[field] for row in rows[:MOST_ROWS] for field in fields]
+    margin = (max(scores) - min(scores)) / 15 or 1
+    return [0, 100] if profile.run else [min(scores) - margin, max(scores) + margin]
 
 
-def _score_range(profile: Profile) -> Domain:
-    """Tables come on any scale, and a model's scores often use little of it."""
-    if profile.run:
-        return 0, 100
-    scores = [found.score for found in profile.capabilities.values()]
-    low, high = min(scores), max(scores)
-    margin = (high - low) / 15 or 1
-    return low - margin, high + margin
+def _score_axis(domain: list[float], rows: Sequence[Json]) -> Callable[[str], alt.X]:
+    """The same axis for any of the rows' fields."""
+    title = "Score" if len(rows) <= MOST_ROWS else f"Score: the lowest {MOST_ROWS} of {len(rows):,}"
+    scale = {"domain": domain, "nice": False, "zero": False}
+    return lambda field: alt.X(f"{field}:Q", title=title, scale=scale)
 
 
 def profile_chart(profile: Profile) -> alt.LayerChart | None:
@@ -55,15 +57,15 @@ def profile_chart(profile: Profile) -> alt.LayerChart | None:
     ]
     if not rows:
         return None
-    lines, domain = alt.Chart(), _score_range(profile)
+    lines, axis = alt.Chart(), _score_axis(_score_range(profile, rows, "score"), rows)
     colour = alt.Color("colour:N", scale=None)
     return _by_row(
         rows,
         lines.mark_rule(strokeWidth=7, strokeCap="round", opacity=0.3, aria=False).encode(
-            x=_score_axis("low", domain), x2="high:Q", color=colour
+            x=axis("low"), x2="high:Q", color=colour
         ),
         lines.mark_point(size=110, shape=alt.expr("datum.weak ? 'square' : 'circle'")).encode(
-            x=_score_axis("score", domain), color=colour, description="said:N"
+            x=axis("score"), color=colour, description="said:N"
         ),
     )
 
@@ -73,20 +75,25 @@ def link_chart(profile: Profile) -> alt.LayerChart | None:
     rows = [_link(pair) for pair in sorted(profile.pairs, key=lambda pair: pair.score)]
     if not rows:
         return None
-    lines, domain = alt.Chart(), _score_range(profile)
-    legend = {"orient": "none", "direction": "horizontal", "legendX": -70, "legendY": -24}
+    domain = _score_range(profile, rows, *ROLES)
+    lines, axis = alt.Chart(), _score_axis(domain, rows)
+    inwards = alt.expr(f"datum['{ROLES[0]}'] < {sum(domain) / 2} ? 'left' : 'right'")
+    legend = {"orient": "none", "direction": "horizontal", "legendX": -70, "legendY": -26}
     return _by_row(
         rows,
         lines.mark_rule(color=MUTED, strokeDash=[2, 3], aria=False).encode(
-            x=_score_axis(ROLES[0], domain), x2=f"{ROLES[2]}:Q"
+            x=axis(ROLES[0]), x2=f"{ROLES[2]}:Q"
         ),
         lines.mark_rule(color=LINE, strokeWidth=7, aria=False).encode(
-            x=_score_axis(ROLES[0], domain), x2=f"{ROLES[1]}:Q"
+            x=axis(ROLES[0]), x2=f"{ROLES[1]}:Q"
         ),
+        lines.mark_text(
+            color=WEAK, fontSize=11, dy=-13, align=inwards, limit=PLOT_WIDTH / 2
+        ).encode(x=axis(ROLES[0]), text="weaker:N"),
         lines.transform_fold([*ROLES], as_=["role", "score"])
         .mark_point(size=110)
         .encode(
-            x=_score_axis("score", domain),
+            x=axis("score"),
             color=alt.Color(
                 "role:N", scale={"domain": ROLES, "range": [WEAK, STRONG, INK]}, legend=legend
             ),
@@ -102,18 +109,13 @@ def _link(pair: Pair) -> Json:
     return {
         **dict(zip(ROLES, (pair.weak_score, pair.strong_score, pair.score), strict=True)),
         "name": label(pair.pair),
+        "weaker": plain(pair.weak) if pair.weak_score < pair.strong_score else "",
         "figure": number(pair.score),
         "said": plain(
             f"{pair.pair}: {number(pair.score)}, against {number(pair.weak_score)} for "
             f"{pair.weak} and {number(pair.strong_score)} for {pair.strong}"
         ),
     }
-
-
-def _score_axis(field: str, domain: Domain) -> alt.X:
-    return alt.X(
-        f"{field}:Q", title="Score", scale={"domain": list(domain), "nice": False, "zero": False}
-    )
 
 
 def _by_row(rows: Sequence[Json], *marks: alt.Chart) -> alt.LayerChart:

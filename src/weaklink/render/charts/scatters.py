@@ -90,6 +90,7 @@ def topic_chart(topics: TopicMap, method: str, distance: float | None) -> alt.La
     """The queries and the chosen items, on the two directions in which the queries differ most."""
     kinds = ["Queries", "Chosen items"]
     points = [*_points(topics.queries, kinds[0]), *_points(topics.mixtures[method], kinds[1])]
+    repeated = any(point["copies"] > 1 for point in points)
     dots = alt.Chart({"values": points}).mark_point(opacity=0.55, aria=False)
     return alt.LayerChart(
         layer=[
@@ -104,6 +105,7 @@ def topic_chart(topics: TopicMap, method: str, distance: float | None) -> alt.La
         title=_title(
             "Queries and the items chosen for them",
             f"Like topics lie close together. Topic distance: {number(distance, 2)}",
+            *(["A larger mark stands for more copies"] if repeated else []),
         ),
         width=SIDE * 3 // 2,
         height=SIDE * 5 // 4,

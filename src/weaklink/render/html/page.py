@@ -45,7 +45,7 @@ def runs_page(
         boards=boards,
         summaries=summaries,
         ranked=len(summaries) > 1,
-        grouped=any(groups for summary in summaries for groups in summary.groups.values()),
+        grouped=any(any(summary.groups.values()) for summary in summaries if summary.interval),
         diagnosis=diagnosis,
         profiles={profile.run: profile for profile in diagnosis.models},
         browser=browser,
@@ -141,7 +141,9 @@ def _axis_of(board: Board) -> tuple[int, int]:
 def _settings_of(summary: Summary) -> dict[str, list[tuple[str, str]]]:
     known = summary.provenance
     asked = known["settings"] | {"model_ids": known["model_ids"], "dropped": known["dropped"]}
-    return {"Settings": list(_shown(asked)), "Grading": list(_shown(known["grading"] or {}))}
+    # The endpoint holds the address, and the findings warn of short prompt counts.
+    grading = (known["grading"] or {}) | {"base_url": None, "short_prompt_counts": None}
+    return {"Settings": list(_shown(asked)), "Grading": list(_shown(grading))}
 
 
 def _shown(settings: Json) -> Iterator[tuple[str, str]]:

@@ -28,7 +28,7 @@ def lead(board: Board) -> str:
     if top.score is None:
         names = some_of(entry.name for entry in board.entries)
         return f"There is no score for {names} on {suite}: no row is graded."
-    noted = "".join(f"; {mark}" for mark in marks(top))
+    noted = "".join(f"; {mark}" for mark in marks(board.entries[0]))
     score = f"{number(top.score)} (95% interval {span(top.interval)}{noted})"
     if not board.duels:
         return f"{top.run} scores {score} on {suite}."
@@ -40,15 +40,23 @@ def lead(board: Board) -> str:
         return f"{opening}, but the data cannot tell it apart from {some_of(tied)}."
     if len(own) > 1:
         return f"{opening}, and is clearly ahead of all the others."
+    (duel,) = own
+    # On fewer items than the runs' own, the gap is not the one between their scores.
+    where = f" on the {counted(duel.shared, 'item')} that they share" if duel.shared else ""
     return (
-        f"{opening}. It is clearly ahead of {own[0].second}, by {number(own[0].difference)} "
-        f"points ({span(own[0].interval)})."
+        f"{opening}. It is clearly ahead of {duel.second}, by {number(duel.difference)} "
+        f"points ({span(duel.interval)}){'' if _on_same_items(board) else where}."
     )
 
 
+def has_rivals(profile: Profile) -> bool:
+    """It takes two single capabilities for one to be the weakest."""
+    return sum(found.single for found in profile.capabilities.values()) > 1
+
+
 def holds_back(summary: Summary, profile: Profile | None) -> list[str]:
-    """The diagnosis or, for a suite with no capabilities, its lowest and highest sources."""
-    if profile:
+    """The diagnosis or, with no capabilities to compare, the lowest and highest sources."""
+    if profile and has_rivals(profile):
         return findings(profile)
     large = [entry for entry in summary.groups["source"].items() if entry[1].graded >= LARGE_SOURCE]
     large.sort(key=lambda entry: entry[1].score or 0)
@@ -71,8 +79,11 @@ def caveats(summary: Summary) -> Iterator[str]:
     if chosen := subset(summary):
         yield f"The score is for a subset of the suite: {chosen}."
     ungraded = {name: n for name, n in summary.outcomes.items() if n and name != "graded"}
-    if ungraded:
-        counts = ", ".join(f"{n:,} {OUTCOME_WORDS[name]}" for name, n in ungraded.items())
+    counts = ", ".join(f"{n:,} {OUTCOME_WORDS[name]}" for name, n in ungraded.items())
+    if summary.score is None:
+        remedy = "" if summary.grader else " To grade its answers, use weaklink grade."
+        yield f"No row is graded ({counts}).{remedy}"
+    elif ungraded:
         yield (
             f"{'Partial: the' if summary.partial else 'The'} score rests on "
             f"{summary.outcomes['graded']:,} of {counted(summary.rows, 'row')} ({counts})."
@@ -99,16 +110,24 @@ def board_notes(board: Board) -> Iterator[str]:
     }
     if settings:
         yield f"These runs differ in their settings: {', '.join(settings)}."
-    graded = {
-        frozenset(row.item.key for row in entry.result.graded)
-        for entry in board.entries
-        if entry.summary.score is not None and not entry.summary.estimated
-    }
-    if len(graded) > 1:
+    if not _on_same_items(board):
         yield (
             "These runs were not all graded on the same items. Each score is on the run's own; "
             "ranks and differences use only the items that two runs share."
         )
+
+
+def _on_same_items(board: Board) -> bool:
+    """By the paired tests, which also match an import's copy of an item with the suite's."""
+    graded = {
+        entry.name: len({row.item.key for row in entry.result.graded}) for entry in board.entries
+    }
+    estimated = {entry.name for entry in board.entries if entry.summary.estimated}
+    return all(
+        duel.shared == graded[duel.first] == graded[duel.second]
+        for duel in board.duels
+        if not estimated & {duel.first, duel.second}
+    )
 
 
 def why_apart(boards: Sequence[Board]) -> str | None:
@@ -128,15 +147,17 @@ def why_apart(boards: Sequence[Board]) -> str | None:
 
 def table_findings(diagnosis: Diagnosis) -> list[str]:
     models = diagnosis.models
-    weakest = Counter(profile.lowest for profile in models if profile.lowest)
+    weakest = Counter(name for profile in models for name in profile.lagging)
     if len(models) == 1 or not weakest:
         return [f"{one.model}: {' '.join(findings(one))}" for one in models[:MOST_PROBLEMS]]
     (name, count), *rest = weakest.most_common()
     scored = sum(name in profile.capabilities for profile in models)
     others = ", ".join(f"{other} for {times}" for other, times in rest)
+    tied = any(len(profile.lagging) > 1 for profile in models)
+    ties = " A tie counts for each capability in it." if tied else ""
     return [
         f"{name} is the weakest capability of {count:,} of the {counted(scored, 'model')} that "
         f"{'has' if scored == 1 else 'have'} a score for it.",
-        *([f"Otherwise, the weakest is {others}."] if rest else []),
+        *([f"Otherwise, the weakest is {others}.{ties}"] if rest else []),
         *overall_findings(diagnosis),
     ]

@@ -6,6 +6,8 @@ import json
 LONGEST = 20_000
 # However little room there is, a text keeps this much, and the file grows instead.
 SHORTEST = 80
+# Bytes of quotes, brackets and the count around a shortened text.
+WRAPPING = 15
 
 
 def script_json(value: object) -> str:
@@ -30,7 +32,8 @@ class Texts:
 
         A shortened text is `[start, characters left out, end]`.
         """
-        allowance = float(room)  # in characters, some of which take several bytes
+        # In characters, some of which take several bytes.
+        allowance = 0.97 * room - WRAPPING * len(self._numbers)
         while True:
             limit = self._longest_within(allowance)
             packed = [_shortened(text, length, limit) for text, length in self._numbers]

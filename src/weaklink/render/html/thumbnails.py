@@ -11,12 +11,17 @@ from PIL import Image, ImageOps
 
 from weaklink.errors import WeaklinkError
 from weaklink.files.limits import MAX_IMAGE_PIXELS
+from weaklink.records import Json
 from weaklink.store import Store
 
 ROOM = 5_000_000  # bytes of the page
 MOST = 500
 LARGEST_SIDE = 560
 BYTES_PER_PIXEL = 0.1  # of the square around a typical photograph, in base64
+ENCODINGS: dict[str, Json] = {
+    "jpeg": {"quality": 60, "optimize": True},
+    "webp": {"quality": 70, "method": 0},
+}
 
 
 def thumbnails(store: Store, addresses: Sequence[str]) -> list[str | None]:
@@ -45,8 +50,12 @@ def _data_url(data: bytes, side: int) -> str:
         width, height = (max(side * edge // max(original.size), 1) for edge in original.size)
         original.draft(None, (width, height))
         ImageOps.exif_transpose(original, in_place=True)
+        is_photograph = original.format in ("JPEG", "MPO")
         picture = original.convert("RGBA" if original.has_transparency_data else "RGB")
     picture.thumbnail((side, side), Image.Resampling.HAMMING)
+    picture.info.clear()  # JPEG would keep the comment
     output = io.BytesIO()
-    picture.save(output, "webp", quality=70, method=0)
-    return f"data:image/webp;base64,{base64.b64encode(output.getvalue()).decode()}"
+    # JPEG is seven times as quick to write. WebP keeps thin lines, lettering and transparency.
+    kind = "jpeg" if is_photograph else "webp"
+    picture.save(output, kind, **ENCODINGS[kind])
+    return f"data:image/{kind};base64,{base64.b64encode(output.getvalue()).decode()}"
