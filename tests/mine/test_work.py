@@ -60,7 +60,7 @@ def crawl():
     with site(script) as server:
         state.urls = [f"{server.url}/crawl-data/{number}.wet.gz" for number in range(6)]
         state.requests = server.requests
-        mine(*state.urls, out="q.jsonl", workers=1, store="reference")
+        mine(state.urls, out="q.jsonl", workers=1, store="reference")
         assert texts() == [query(number) for number in range(65)]
         state.expected = written()
         Path("q.jsonl").unlink()
@@ -69,7 +69,7 @@ def crawl():
 
 
 def test_processes_give_the_same_bytes(crawl):
-    mine(*crawl.urls, out="q.jsonl", workers=2)
+    mine(crawl.urls, out="q.jsonl", workers=2)
     assert written() == crawl.expected
 
 
@@ -82,7 +82,7 @@ def test_a_killed_command_resumes(crawl, start):
     assert not Path("q.jsonl").exists()
     crawl.release.set()
     crawl.requests.clear()
-    assert mine(*crawl.urls, out="q.jsonl", workers=1).resumed >= 3
+    assert mine(crawl.urls, out="q.jsonl", workers=1).resumed >= 3
     assert len(crawl.requests) <= 3
     assert written() == crawl.expected
 
@@ -117,7 +117,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(crawl, start, tmp_
 
     crawl.held_from = 2
     with ThreadPoolExecutor(1) as thread:
-        mining = thread.submit(mine, *crawl.urls, out="q.jsonl", scheduler=address)
+        mining = thread.submit(mine, crawl.urls, out="q.jsonl", scheduler=address)
         try:
             # With one thread each, two held downloads mean that both workers are mid-file.
             wait_until(lambda: len(crawl.held) == 2 or mining.done())

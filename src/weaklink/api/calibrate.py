@@ -26,7 +26,7 @@ def calibrate(
     *,
     out: StrPath,
     matrix: StrPath | None = None,
-    runs: Sequence[str] = (),
+    runs: str | Sequence[str] = (),
     data: StrPath | None = None,
     seed: int = 0,
     store: StrPath | None = None,

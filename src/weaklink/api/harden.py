@@ -36,7 +36,7 @@ def harden(
     size: int,
     out: StrPath,
     matrix: StrPath | None = None,
-    runs: Sequence[str] = (),
+    runs: str | Sequence[str] = (),
     strength: float = defaults.STRENGTH,
     max_drift: float = defaults.MAX_DRIFT,
     clusters: int | None = None,

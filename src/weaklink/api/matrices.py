@@ -9,6 +9,7 @@ import numpy as np
 
 from weaklink.analysis.irt import Floats
 from weaklink.analysis.irt_fit import Responses
+from weaklink.api.arguments import as_list
 from weaklink.build.manifest import file_input
 from weaklink.build.matrix import Matrix, mean_rows, question_key
 from weaklink.errors import WeaklinkError, some_of
@@ -33,13 +34,13 @@ SAME_MODEL_SETTINGS = (
 )
 
 
-def load_matrix(matrix: StrPath | None, runs: Sequence[str], store: StrPath | None) -> Matrix:
+def load_matrix(matrix: StrPath | None, runs: str | Sequence[str], store: StrPath | None) -> Matrix:
     if bool(runs) == (matrix is not None):
         raise WeaklinkError("Give either --matrix FILE, or --run RUN for each model.")
     if matrix is not None:
         return read_matrix(Path(matrix))
     with Store.open(store) as opened:
-        names = [runs] if isinstance(runs, str) else dict.fromkeys(runs)
+        names = dict.fromkeys(as_list(runs))
         return matrix_of_runs([opened.result(name) for name in names])
 
 

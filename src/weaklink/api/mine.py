@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from weaklink.analysis.mined import Filtering, Mining
+from weaklink.api.arguments import as_list
 from weaklink.build.manifest import check_output, manifest_path, write_manifest
 from weaklink.build.mine import cluster, processes
 from weaklink.build.mine.candidates import Candidates
@@ -28,7 +29,8 @@ log = logging.getLogger(__name__)
 
 
 def mine(
-    *paths: StrPath,
+    paths: StrPath | Sequence[StrPath],
+    *,
     out: StrPath,
     filter: str | Model | None = None,
     sample: int | None = None,
@@ -55,7 +57,7 @@ def mine(
         raise WeaklinkError("--workers is for this machine. Leave it out with --scheduler.")
     if crawl_url and not is_url(crawl_url):
         raise WeaklinkError(f"--crawl-url must start with http:// or https://, unlike {crawl_url}.")
-    output, names = Path(out), [os.fspath(path) for path in paths]
+    output, names = Path(out), [os.fspath(path) for path in as_list(paths)]
     table_format(output)
     screen = Screen.prepare(filter, sample, save_classifier, classifier, budget, seed)
     with Store.open(store) as opened:

@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from weaklink.analysis.built import Match, Mixture
+from weaklink.api.arguments import as_list
 from weaklink.build import defaults, mixing
 from weaklink.build.manifest import (
     check_output,
@@ -61,8 +61,8 @@ def mix(
     With no pool, write the sampled queries themselves, masked, for a judge to rate.
     `plot` is an SVG or PNG file for a map of the queries and the chosen items.
     """
-    paths = [Path(path) for path in ([queries] if isinstance(queries, str | PathLike) else queries)]
-    pools = [pool] if isinstance(pool, str | PathLike | Suite) else list(pool)
+    paths = [Path(path) for path in as_list(queries)]
+    pools = as_list(pool)
     _check_settings(size, baseline, max_context, poor_below)
     if not pools and (baseline or matches or plot or embedder or embedder_base_url):
         raise WeaklinkError(

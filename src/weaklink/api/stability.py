@@ -9,6 +9,7 @@ import numpy as np
 
 from weaklink.analysis.built import Overlap, Spread, Stability, Version
 from weaklink.analysis.irt import Floats
+from weaklink.api.arguments import as_list
 from weaklink.api.matrices import load_matrix
 from weaklink.build.matrix import Matrix, question_key
 from weaklink.build.pools import load_among
@@ -23,13 +24,15 @@ LEAST_COVERAGE = 0.9
 
 
 def stability(
-    *versions: StrPath | Suite,
+    versions: Sequence[StrPath | Suite],
+    *,
     matrix: StrPath | None = None,
-    runs: Sequence[str] = (),
+    runs: str | Sequence[str] = (),
     data: StrPath | None = None,
     store: StrPath | None = None,
 ) -> Stability:
     """The unique ratio between versions and, given results, each model's spread across them."""
+    versions = as_list(versions)
     if len(versions) < 2:
         raise WeaklinkError("Give at least two versions. `weaklink mix --seed N` makes a new one.")
     suites = [load_among(version, data) for version in versions]

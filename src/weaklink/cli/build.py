@@ -9,13 +9,11 @@ from typer import Argument, Option
 
 from weaklink.build import defaults
 from weaklink.cli.common import Common, command
-from weaklink.cli.options import Data
+from weaklink.cli.options import Data, ItemFile, SuiteName, draws, writes
 
 app = typer.Typer()
 
-SuiteName = Annotated[str, Argument(metavar="SUITE", help="A built-in suite, or an item file.")]
 Size = Annotated[int, Option(metavar="N", help="How many rows to write.")]
-ItemFile = Annotated[Path, Option(metavar="FILE", help="The item file to write.")]
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Results:
     ] = None
     run: Annotated[
         list[str] | None,
-        Option("--run", metavar="RUN", help="A stored run, in place of --matrix. Repeats."),
+        Option("--run", metavar="RUN", help="A run, in place of --matrix. Repeatable."),
     ] = None
 
 
@@ -48,14 +46,16 @@ def mix(
     *,
     queries: Annotated[
         list[Path],
-        Option(metavar="FILE", help="Output of mine, a text file, a table or a chat log. Repeats."),
+        Option(
+            metavar="FILE", help="Output of mine, a text file, a table or a chat log. Repeatable."
+        ),
     ],
     pool: Annotated[
         list[str] | None,
         Option(
             metavar="SUITE",
             help="A suite, an item file, mixeval-sources or hub:OWNER/NAME[:CONFIG][@SPLIT]. "
-            "Repeats. With none, the queries themselves are sampled, for a judge to rate.",
+            "Repeatable. With none, the queries themselves are sampled, for a judge to rate.",
         ),
     ] = None,
     size: Size,
@@ -75,18 +75,16 @@ def mix(
     poor_below: Annotated[
         float, Option(metavar="SIMILARITY", help="A match below this is reported as poor.")
     ] = defaults.POOR_BELOW,
-    matches: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write each query, its item and similarity.")
-    ] = None,
-    plot: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Draw a map of the queries and chosen items, as SVG or PNG."),
-    ] = None,
+    matches: Annotated[Path | None, writes("each query, its item and their similarity")] = None,
+    plot: Annotated[Path | None, draws("a map of the queries and the chosen items")] = None,
     embedding: Embedding,
     data: Data = None,
     common: Common,
 ) -> None:
-    """Make a suite that follows users' queries. Each --seed gives a new version."""
+    """Make a suite that follows users' queries.
+
+    Each --seed gives a new version.
+    """
     from weaklink.api.mix import mix
     from weaklink.render.built import print_mixture
 
@@ -164,12 +162,12 @@ def stability(
     data: Data = None,
     common: Common,
 ) -> None:
-    """Measure the overlap between versions of a suite, and how far scores move across them."""
+    """Measure how a suite's versions differ in items and scores."""
     from weaklink.api.stability import stability
     from weaklink.render.built import print_stability
 
     result = stability(
-        *versions, matrix=results.matrix, runs=results.run or (), data=data, store=common.store
+        versions, matrix=results.matrix, runs=results.run or (), data=data, store=common.store
     )
     common.show(result, print_stability)
 
@@ -179,11 +177,14 @@ def calibrate(
     suite: SuiteName,
     *,
     results: Results,
-    out: Annotated[Path, Option(metavar="BANK", help="The JSON file to write.")],
+    out: Annotated[Path, writes("the bank, as JSON", "BANK")],
     data: Data = None,
     common: Common,
 ) -> None:
-    """Fit item parameters to many models' results, for `run --adaptive`."""
+    """Make a bank of item parameters, for `run --adaptive`.
+
+    They are fitted to many models' results.
+    """
     from weaklink.api.calibrate import calibrate
     from weaklink.render.built import print_calibration
 

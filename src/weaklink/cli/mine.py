@@ -7,13 +7,13 @@ import typer
 from typer import Argument, Option
 
 from weaklink.cli.common import INCOMPLETE, Common, command
-from weaklink.cli.options import Budget, ModelOptions, PaceOptions
+from weaklink.cli.options import Budget, ModelOptions, PaceOptions, writes
 from weaklink.errors import WeaklinkError
 
 app = typer.Typer()
 
 
-@command(app, "mine")
+@command(app, "mine", without={"context_tokens"})
 def mine(
     *,
     paths: Annotated[
@@ -24,7 +24,7 @@ def mine(
             "of them such as wet.paths.gz.",
         ),
     ],
-    out: Annotated[Path, Option(metavar="FILE", help="The file of queries to write.")],
+    out: Annotated[Path, writes("the queries")],
     filter: Annotated[
         str | None,
         Option(metavar="MODEL", help="A model that confirms each query and gives it a category."),
@@ -35,9 +35,7 @@ def mine(
             metavar="N", help="The model labels only N; a classifier learns them, for the rest."
         ),
     ] = None,
-    save_classifier: Annotated[
-        Path | None, Option(metavar="FILE", help="Train a classifier on the labels, and save it.")
-    ] = None,
+    save_classifier: Annotated[Path | None, writes("a classifier trained on the labels")] = None,
     classifier: Annotated[
         Path | None, Option(metavar="FILE", help="A saved classifier, in place of --filter.")
     ] = None,
@@ -68,7 +66,7 @@ def mine(
     if not filter and calling != ModelOptions():
         raise WeaklinkError("Options for a model, such as --base-url, need --filter MODEL.")
     mining = mine(
-        *paths,
+        paths,
         out=out,
         filter=calling.model(filter, pace) if filter else None,
         sample=sample,

@@ -57,7 +57,10 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise WeaklinkError("--scheduler needs Dask: pip install 'weaklink[cluster]'.") from None
+        raise WeaklinkError(
+            '--scheduler needs Dask. Install it with `pip install ".[cluster]"` in your clone '
+            "of weaklink."
+        ) from None
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
