@@ -106,6 +106,9 @@ class Sender:
             self._tokens.correct(expected_tokens, reply.usage.input + reply.usage.output)
         self._slots.record(rate_limited=False)
         self._policy.succeeded()
+        # The commit comes on the loop's next turn. Holding the slot until then means that a kill
+        # loses no more replies than there are slots.
+        await asyncio.sleep(0)
         return reply
 
     def _ceiling(self, request: Request) -> float | None:

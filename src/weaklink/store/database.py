@@ -57,8 +57,7 @@ class Database:
     def sharing_commits(self, soon: Callable[[Callable[[], None]], object]) -> Iterator[None]:
         """Commit once for each turn of an event loop, whose `call_soon` this is given.
 
-        That commit comes before the loop can start a call in a slot that a reply has freed, so a
-        kill still loses only calls in flight. A commit for each write takes a fifth of a run's CPU.
+        A commit for each write would take a fifth of a run's CPU.
         """
         self._soon = soon
         try:
