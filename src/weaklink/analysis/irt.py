@@ -21,6 +21,7 @@ Floats = NDArray[np.float64]
 
 FORMAT = "weaklink-bank-1"
 ENOUGH_MODELS = 15
+ROUND = 5  # questions asked at once, which loses next to nothing against asking one at a time
 # A new model may lie outside the known ones, so its prior is wider than their spread.
 PRIOR_WIDENING = 4.0
 NOT_A_BANK = "This is not an item bank, or it is damaged. Make one with `weaklink calibrate`."

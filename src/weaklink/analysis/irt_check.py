@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from weaklink.analysis.intervals import Z
-from weaklink.analysis.irt import Bank, Floats
+from weaklink.analysis.irt import ROUND, Bank, Floats
 from weaklink.analysis.irt_fit import Responses, fit_bank
 
 FOLDS = 10
-QUESTIONS, ROUND = 100, 5
+QUESTIONS = 100
 # Held-out errors on real results run to about this multiple of the theory's, so a few lucky
 # trials are not allowed to narrow the intervals further.
 LEAST_WIDENING = 1.5

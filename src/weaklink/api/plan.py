@@ -27,9 +27,6 @@ from weaklink.suites.asking import default_max_tokens, default_temperature
 if TYPE_CHECKING:
     from weaklink.analysis.irt import Bank
 
-# Asking a few at once loses next to nothing against choosing after every answer.
-ADAPTIVE_ROUND = 5
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -121,9 +118,11 @@ class Plan:
 
     def next_rows(self, rows: Sequence[Row]) -> list[Row]:
         """An adaptive run's next round, chosen from the grades of `rows`."""
-        count = min(ADAPTIVE_ROUND, self.questions - len(rows))
-        if self.bank is None or count <= 0:
+        if self.bank is None or len(rows) >= self.questions:
             return []
+        from weaklink.analysis.irt import ROUND
+
+        count = min(ROUND, self.questions - len(rows))
         scores = {row.item.id: row.score for row in rows if row.score is not None}
         chosen = self.bank.next_items(scores, count, {row.item.id for row in rows})
         position = {item.id: at for at, item in enumerate(self.suite.items)}
