@@ -1,4 +1,5 @@
 import csv
+import gc
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -284,7 +285,7 @@ def test_bad_requests_are_refused(cli):
         (("--table", "scores.csv", "--out", "scores.csv"), "would replace the table"),
     ]:
         assert message in cli("report", *arguments, status=2).err
-    assert not Path("r.html").exists()
+    assert not Path("r.html").exists() and gc.isenabled()
 
 
 def test_the_four_judged_hard_runs(cli, shared):

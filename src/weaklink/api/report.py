@@ -1,7 +1,9 @@
 """Writing a report, or its table of models by capability."""
 
+import gc
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,7 +60,7 @@ def report(
     if table is not None:
         return Report(str(out), format, (), _report_table(Path(table), out, format, title))
 
-    with Store.open(store) as opened:
+    with _collector_paused(), Store.open(store) as opened:
         results = _read_runs(opened, names, grading)
         boards = make_boards([Entry(result, summarise(opened, result)) for result in results])
         if format == "html":
@@ -89,6 +91,18 @@ def _runs_page(store: Store, boards: Sequence[Board], title: str | None, seed: i
     diagnosis = diagnose_results(list(filter(can_diagnose, fair)), seed=seed)
     browser = browser_data(store, [entry.result for entry in entries])
     return runs_page(title, boards, diagnosis, browser)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that is read is kept, so looking for garbage wastes a tenth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _report_table(table: Path, out: StrPath, format: str, title: str | None) -> tuple[str, ...]:

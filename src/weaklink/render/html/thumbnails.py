@@ -17,6 +17,7 @@ from weaklink.store import Store
 ROOM = 5_000_000  # bytes of the page
 MOST = 500
 LARGEST_SIDE = 560
+SMALLEST_SHARE = 0.6
 BYTES_PER_PIXEL = 0.1  # of the square around a typical photograph, in base64
 ENCODINGS: dict[str, Json] = {
     "jpeg": {"quality": 60, "optimize": True},
@@ -46,8 +47,10 @@ def _data_url(data: bytes, side: int) -> str:
     with Image.open(io.BytesIO(data)) as original:
         if original.width * original.height > MAX_IMAGE_PIXELS:
             return ""
-        # JPEG can skip the detail that would be lost, which is most of the work.
-        width, height = (max(side * edge // max(original.size), 1) for edge in original.size)
+        # JPEG is read at 1/2, 1/4 or 1/8 of its size for almost nothing. Settling for a little
+        # less than `side` mostly spares the resizing, which is half of the work.
+        scale = SMALLEST_SHARE * side / max(original.size)
+        width, height = (math.ceil(scale * edge) for edge in original.size)
         original.draft(None, (width, height))
         ImageOps.exif_transpose(original, in_place=True)
         is_photograph = original.format in ("JPEG", "MPO")
