@@ -8,7 +8,7 @@ from aiohttp import web
 
 from support.server import chat_reply, error_reply
 from support.sums import judged_by, number_asked, on, solve, sums
-from weaklink.engine import retry
+from weaklink.engine.calls import retry
 
 
 @pytest.fixture(autouse=True)

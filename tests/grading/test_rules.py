@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weaklink.grading import algebra
-from weaklink.grading.arithmetic import evaluate
+from weaklink.grading.matching import algebra
+from weaklink.grading.matching.arithmetic import evaluate
 from weaklink.grading.rules import grade_by_rule
 from weaklink.records import Item
 

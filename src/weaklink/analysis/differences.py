@@ -11,6 +11,8 @@ Kind = Literal["data", "settings", "grading"]
 
 # The settings that an imported run has too.
 KNOWN = ("model", "answers", "judge_server")
+# Where the data differs, these say nothing more.
+CHOOSING_ITEMS = ("capabilities", "difficulties", "generator", "limit")
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ def run_differences(first: Result, second: Result) -> list[Mismatch]:
         ours, theirs = (
             {name: side[name] for name in ours if name in KNOWN} for side in (ours, theirs)
         )
-    return _data_differences(first.run, second.run) + _mismatches("settings", ours, theirs)
+    data, settings = _data_differences(first.run, second.run), _mismatches("settings", ours, theirs)
+    return data + [one for one in settings if not (data and one.name in CHOOSING_ITEMS)]
 
 
 def grading_differences(first: Result, second: Result) -> list[Mismatch]:

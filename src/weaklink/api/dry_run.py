@@ -7,10 +7,10 @@ from typing import Any, ParamSpec
 
 from weaklink.analysis.summary import Forecast, Problem, Range
 from weaklink.api import running
-from weaklink.api.plan import Plan
+from weaklink.api.runs.plan import Plan
 from weaklink.engine.attachments import Attachments
+from weaklink.engine.calls.session import Session
 from weaklink.engine.forecast import LEAST, MOST, Forecaster, Needs
-from weaklink.engine.session import Session
 from weaklink.records import Row, Run
 from weaklink.settings import Model, StrPath
 from weaklink.store import Store

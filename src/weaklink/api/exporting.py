@@ -12,10 +12,10 @@ from weaklink.settings import StrPath
 from weaklink.store import Store
 from weaklink.suites import load_suite
 from weaklink.suites.base import Suite
-from weaklink.suites.crosseval_layout import crosseval_rows
 from weaklink.suites.item_files import write_attachments, write_items
-from weaklink.suites.mixeval_layout import write_mixeval
-from weaklink.suites.result_cells import export_rows
+from weaklink.suites.layouts.crosseval_layout import crosseval_rows
+from weaklink.suites.layouts.mixeval_layout import write_mixeval
+from weaklink.suites.layouts.result_cells import export_rows
 
 log = logging.getLogger(__name__)
 

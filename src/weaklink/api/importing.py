@@ -12,8 +12,8 @@ from weaklink.records import Answer, Step
 from weaklink.settings import Access, Model, StrPath
 from weaklink.store import Store
 from weaklink.suites import load_suite
-from weaklink.suites.answer_sets import gather
 from weaklink.suites.base import Suite
+from weaklink.suites.layouts.answer_sets import gather
 
 GRADERS = ("auto", "rules", "judge", "recorded")
 

@@ -7,9 +7,9 @@ from weaklink.analysis.holdout import Split, split_rows
 from weaklink.analysis.improvement import Improvement
 from weaklink.api.graded import require_graded
 from weaklink.api.verifying import Retest, left_of
+from weaklink.engine.calls.session import Session
 from weaklink.engine.loop import run_blocking
 from weaklink.engine.principles import Writer
-from weaklink.engine.session import Session
 from weaklink.errors import WeaklinkError
 from weaklink.files.writing import check_writable, write_text
 from weaklink.grading.principles import system_prompt

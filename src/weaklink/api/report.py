@@ -13,7 +13,7 @@ from weaklink.api.diagnose import can_diagnose, diagnose, diagnose_results
 from weaklink.api.summary import summarise
 from weaklink.errors import WeaklinkError
 from weaklink.files.writing import check_writable, write_table, write_text
-from weaklink.records import Item, Result, digest
+from weaklink.records import digest
 from weaklink.render import score_table
 from weaklink.render.html import story
 from weaklink.render.html.items import browser_data
@@ -61,7 +61,7 @@ def report(
         return Report(str(out), format, (), _report_table(Path(table), out, format, title))
 
     with _collector_paused(), Store.open(store) as opened:
-        results = _read_runs(opened, names, grading)
+        results = [opened.result(name, grading) for name in names]
         boards = make_boards([Entry(result, summarise(opened, result)) for result in results])
         if format == "html":
             write_text(out, _runs_page(opened, boards, title, seed))
@@ -69,18 +69,6 @@ def report(
             _write_scores(out, format, [score_table.scores_of_board(board) for board in boards])
     findings = filter(None, [story.why_apart(boards), *map(story.lead, boards)])
     return Report(str(out), format, names, tuple(findings))
-
-
-def _read_runs(store: Store, names: Sequence[str], grading: int | None) -> list[Result]:
-    """Runs of one suite share their items, so that long ones are held and hashed once."""
-    results = []
-    items: dict[int, Item] = {}
-    for name in names:
-        results.append(store.result(name, grading))
-        for row in results[-1].rows:
-            if (known := items.setdefault(row.position, row.item)) == row.item:
-                row.item = known
-    return results
 
 
 def _runs_page(store: Store, boards: Sequence[Board], title: str | None, seed: int) -> str:

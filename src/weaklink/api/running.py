@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from weaklink.analysis.summary import Summary
-from weaklink.api.identity import Identity
-from weaklink.api.plan import Plan
-from weaklink.api.schemes import choose_scheme
-from weaklink.api.work import Work
+from weaklink.api.runs.identity import Identity
+from weaklink.api.runs.plan import Plan
+from weaklink.api.runs.schemes import choose_scheme
+from weaklink.api.runs.work import Work
 from weaklink.engine.attachments import Attachments
+from weaklink.engine.calls.replies import set_reasoning_apart
 from weaklink.engine.loop import run_blocking
-from weaklink.engine.replies import set_reasoning_apart
 from weaklink.errors import RowFailed
 from weaklink.files.attachments import is_url
 from weaklink.records import Answer, Grade, Reply, Row, Run, digest

@@ -12,7 +12,7 @@ from weaklink.analysis.summary import (
     score_groups,
     score_rows,
 )
-from weaklink.api.caveats import warnings_about
+from weaklink.api.runs.caveats import warnings_about
 from weaklink.records import Json, Result, Row, Spending, total_cost
 from weaklink.settings import StrPath
 from weaklink.store import Store

@@ -12,7 +12,7 @@ from weaklink.analysis.differences import grading_differences
 from weaklink.analysis.improvement import Verification
 from weaklink.analysis.summary import Summary
 from weaklink.api.running import adopt, run
-from weaklink.api.schemes import choose_scheme
+from weaklink.api.runs.schemes import choose_scheme
 from weaklink.errors import WeaklinkError
 from weaklink.models.prices import find_price
 from weaklink.models.registry import open_adapter

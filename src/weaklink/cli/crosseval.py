@@ -66,7 +66,7 @@ def generate(
 
     It fills the column <model_version>_response.
     """
-    from weaklink.api.crosseval_generate import generate
+    from weaklink.api.crosseval.generate import generate
 
     summary = generate(
         save_path=save_path,
@@ -109,7 +109,7 @@ def evaluate(
 
     It fills the columns <COLUMN>_rating and <COLUMN>_explanation.
     """
-    from weaklink.api.crosseval_evaluate import evaluate
+    from weaklink.api.crosseval.evaluate import evaluate
 
     if evaluator not in DEFAULT_JUDGES:
         raise unknown_name("evaluator", evaluator, DEFAULT_JUDGES)
@@ -174,7 +174,7 @@ def principles(
     common: Common,
 ) -> None:
     """Write principles from one capability's rated answers."""
-    from weaklink.api.crosseval_evaluate import principles
+    from weaklink.api.crosseval.evaluate import principles
     from weaklink.render.improvement import print_improvement
 
     name = model or f"openai/{DEFAULT_JUDGES['gpt']}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from weaklink.engine import attachments
 from weaklink.engine.attachments import Attachments, Shown
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.caller import Caller
 from weaklink.engine.tool_loop import ToolLoop, uses_python, uses_tools
 from weaklink.errors import RowFailed, RowSkipped
 from weaklink.grading.checks import needs_sandbox

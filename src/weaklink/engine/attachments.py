@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from weaklink.engine import tokens
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.caller import Caller
 from weaklink.errors import RowFailed, RowSkipped
 from weaklink.files.attachments import as_text, is_image, is_url, read_attachment
 from weaklink.records import Image, Item, Run

@@ -9,7 +9,7 @@ from typing import Literal
 
 from weaklink.engine import attachments
 from weaklink.engine.attachments import Attachments, Shown
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.caller import Caller
 from weaklink.engine.tool_loop import ToolLoop, uses_python
 from weaklink.errors import RowFailed, RowSkipped, Stopped
 from weaklink.grading import checks

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.caller import Caller
 from weaklink.errors import RowFailed, RowSkipped, Stopped, WeaklinkError
 from weaklink.grading.principles import Principles, apply_reply, writer_prompt
 from weaklink.progress import track

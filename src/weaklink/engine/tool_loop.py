@@ -4,7 +4,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from functools import cached_property
 
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.caller import Caller
 from weaklink.engine.delivery import Delivery
 from weaklink.engine.toolbox import Toolbox
 from weaklink.errors import RowSkipped

@@ -16,9 +16,9 @@ from functools import partial
 from typing import Any
 
 from weaklink.errors import WeaklinkError, unknown_name
-from weaklink.grading import final_answers
-from weaklink.grading.answer_values import entries_in, folded, numbers_in, objects_in
-from weaklink.grading.code_tests import build_test_program, grade_test_output
+from weaklink.grading.strict import final_answers
+from weaklink.grading.strict.answer_values import entries_in, folded, numbers_in, objects_in
+from weaklink.grading.strict.code_tests import build_test_program, grade_test_output
 from weaklink.records import Grade, Item, Json
 
 __all__ = [

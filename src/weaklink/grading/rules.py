@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
-from weaklink.grading.choices import read_choice
-from weaklink.grading.maths import grade_expression, is_expression
-from weaklink.grading.numeric import grade_number
-from weaklink.grading.phrases import grade_phrase
-from weaklink.grading.quantities import Quantity, as_quantity
+from weaklink.grading.matching.choices import read_choice
+from weaklink.grading.matching.maths import grade_expression, is_expression
+from weaklink.grading.matching.numeric import grade_number
+from weaklink.grading.matching.phrases import grade_phrase
+from weaklink.grading.matching.quantities import Quantity, as_quantity
+from weaklink.grading.matching.yes_no import POLARITY, grade_yes_no
 from weaklink.grading.replies import ReplyText, Verdict, plain, read_reply
-from weaklink.grading.yes_no import POLARITY, grade_yes_no
 from weaklink.records import Grade, Item
 
 RULES_VERSION = 1  # raise it when a verdict can change, so that stored grades are not reused

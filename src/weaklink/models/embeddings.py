@@ -101,7 +101,8 @@ class _Encoder(Embedder):
         if self._pooling == "mean":
             # The sum points the same way as the mean, and rows are normalised afterwards.
             return np.asarray(states.sum(axis=1, where=mask[:, :, None]), np.float32)
-        return states[np.arange(len(rows)), 0 if self._pooling == "cls" else lengths - 1]
+        place = 0 if self._pooling == "cls" else lengths - 1
+        return np.asarray(states[np.arange(len(rows)), place], np.float32)
 
     @abstractmethod
     def _token_states(self, tokens: Tokens, mask: Tokens) -> Vectors: ...

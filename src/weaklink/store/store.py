@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 from weaklink.errors import WeaklinkError, unknown_name
 from weaklink.records import Grading, Item, Json, Result, Row, Run, digest
@@ -32,6 +33,7 @@ class Store:
         self.transaction = database.transaction
         self.sharing_commits = database.sharing_commits
         self._db = database
+        self._items: WeakValueDictionary[int, Item] = WeakValueDictionary()
 
     @classmethod
     def open(cls, folder: StrPath | None = None, *, create: bool = False) -> Self:
@@ -139,13 +141,20 @@ class Store:
         )
         return int(found[0][0])
 
+    def _item(self, number: int) -> Item:
+        """Runs of one suite share their items, so that long ones are read and hashed once."""
+        if (item := self._items.get(number)) is None:
+            text = self._db.query("SELECT item FROM items WHERE id = ?", number)[0][0]
+            item = self._items[number] = decode_item(text)
+        return item
+
     def rows(
         self, run: Run, grading: Grading | None, items: Sequence[Item] | None = None
     ) -> list[Row]:
         """In the order of work. A caller that holds the suite's items saves a second copy."""
         if items is None:
-            sql = "SELECT id, item FROM items WHERE id IN (SELECT item FROM rows WHERE run = ?)"
-            stored = {item: decode_item(text) for item, text in self._db.query(sql, run.id)}
+            sql = "SELECT DISTINCT item FROM rows WHERE run = ?"
+            stored = {item: self._item(item) for (item,) in self._db.query(sql, run.id)}
         return [
             Row(
                 number,

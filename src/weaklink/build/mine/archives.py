@@ -37,7 +37,7 @@ def read_archive(chunks: Chunks) -> Pages:
 
 def html_text(html: bytes, charset: str | None) -> str:
     """A line for each block of the page, less its menus and buttons."""
-    markup = bytes_to_str(html, charset or detect_encoding(html, from_html_meta=True))
+    markup = bytes_to_str(html, charset or detect_encoding(html, from_html_meta=True) or "utf-8")
     text: str = extract_plain_text(
         markup, list_bullets=False, alt_texts=False, skip_elements=_NOT_CONTENT
     )
@@ -95,7 +95,7 @@ class _Splitter:
                 if not at_end:
                     return
                 size = size if size and size <= len(data) else 0
-            if size and data[size : size + 2] in (b"\r\n", b"\n\n", b""):
+            if size and bytes(data[size : size + 2]) in (b"\r\n", b"\n\n", b""):
                 yield bytes(data[:size])
                 del data[:size]
             else:

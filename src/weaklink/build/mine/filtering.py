@@ -4,7 +4,7 @@ from itertools import islice
 
 from weaklink.build.mine.candidates import Candidates
 from weaklink.build.mine.labels import label_message, read_label
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.caller import Caller
 from weaklink.engine.loop import for_each
 from weaklink.errors import RowFailed, RowSkipped, WeaklinkError
 from weaklink.progress import track

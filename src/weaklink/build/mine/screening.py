@@ -13,8 +13,8 @@ from weaklink.build.mine.candidates import Candidates
 from weaklink.build.mine.classifier import FEWEST_LABELS, MOST_LABELS, Classifier, train
 from weaklink.build.mine.filtering import Filter
 from weaklink.build.mine.labels import CATEGORIES, NOT_A_QUERY, NOT_TEXT, label_message
+from weaklink.engine.calls.session import Session
 from weaklink.engine.loop import run_blocking
-from weaklink.engine.session import Session
 from weaklink.errors import Stopped, WeaklinkError
 from weaklink.files.writing import check_writable
 from weaklink.records import Json, digest

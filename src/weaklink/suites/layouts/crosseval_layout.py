@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from weaklink.files.cells import name_key
 from weaklink.files.tables import Table
 from weaklink.records import Answer, Grade, Item, Json, Result, Row
-from weaklink.suites import result_cells as results
-from weaklink.suites.result_cells import FAILED, RESULT_FIELDS, ResultReader
+from weaklink.suites.layouts import result_cells as results
+from weaklink.suites.layouts.result_cells import FAILED, RESULT_FIELDS, ResultReader
 
 _RESPONSE_COLUMN = re.compile(r"(.+?)[ _]response", re.IGNORECASE)
 # Taken for a model's answers, a column such as `expected_response` would score full marks.

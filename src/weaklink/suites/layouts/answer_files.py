@@ -6,10 +6,10 @@ from pathlib import Path
 from weaklink.errors import WeaklinkError, some_of
 from weaklink.files.tables import Table, read_table
 from weaklink.records import Item
-from weaklink.suites import crosseval_layout as crosseval
-from weaklink.suites import mixeval_layout as mixeval
 from weaklink.suites.item_reader import FIELD_COLUMNS, ITEM_COLUMNS, items_from_table, read_ids
-from weaklink.suites.result_cells import (
+from weaklink.suites.layouts import crosseval_layout as crosseval
+from weaklink.suites.layouts import mixeval_layout as mixeval
+from weaklink.suites.layouts.result_cells import (
     RESULT_FIELDS,
     VERDICT_FIELDS,
     ResultReader,

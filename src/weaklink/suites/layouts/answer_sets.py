@@ -10,9 +10,9 @@ from pathlib import Path
 from weaklink.errors import WeaklinkError, some_of
 from weaklink.files.tables import TABLE_ENDINGS
 from weaklink.records import Answer, Grade, Item
-from weaklink.suites.answer_files import AnswerFile, NoResponses, read_answer_file
 from weaklink.suites.base import Suite
-from weaklink.suites.mixeval_layout import place_of, was_drawn_at_random
+from weaklink.suites.layouts.answer_files import AnswerFile, NoResponses, read_answer_file
+from weaklink.suites.layouts.mixeval_layout import place_of, was_drawn_at_random
 
 log = logging.getLogger(__name__)
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from weaklink.analysis.summary import Summary
-from weaklink.api.identity import discard
-from weaklink.api.schemes import scheme_settings, way_to
+from weaklink.api.runs.identity import discard
+from weaklink.api.runs.schemes import scheme_settings, way_to
 from weaklink.api.summary import summarise
 from weaklink.engine.answering import Answerer, Asking
 from weaklink.engine.attachments import Attachments
+from weaklink.engine.calls.session import Session
 from weaklink.engine.flow import Flow
 from weaklink.engine.judging import Grader, Scheme
-from weaklink.engine.session import Session
 from weaklink.engine.tool_loop import ToolLoop
 from weaklink.errors import Stopped, WeaklinkError
 from weaklink.progress import track

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from weaklink.grading.matching.words import words
 from weaklink.grading.replies import ReplyText, denies, has_second_thoughts, plain, wavers
-from weaklink.grading.words import words
 
 _WRAPPING = re.compile(r"\\boxed ?|\\[()\[\]]|[${}]|</?answer>")
 _LOOK_ALIKES = str.maketrans("ΑΒΕАВСЕ", "ABEABCE")  # Greek and Cyrillic

@@ -1,4 +1,4 @@
-"""Reads the numbers, entries or objects in an answer that `grading.final_answers` has found."""
+"""Reads the numbers, entries or objects in an answer that `final_answers` has found."""
 
 import json
 import re

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from weaklink.grading.arithmetic import evaluate
-from weaklink.grading.quantities import (
+from weaklink.grading.matching.arithmetic import evaluate
+from weaklink.grading.matching.quantities import (
     Quantity,
     are_close,
     are_equal,
@@ -14,8 +14,8 @@ from weaklink.grading.quantities import (
     quantities,
     without_quantities,
 )
+from weaklink.grading.matching.words import MONTHS
 from weaklink.grading.replies import ReplyText, Verdict, denies, has_second_thoughts, wavers
-from weaklink.grading.words import MONTHS
 
 _ASIDE = re.compile(r"(?<=[\w%]) \([^()]{0,200}\)")
 _DAY_OF_MONTH = re.compile(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from weaklink.analysis.improvement import Improvement
 from weaklink.analysis.summary import Summary
-from weaklink.api.crosseval_sheet import (
+from weaklink.api.crosseval.sheet import (
     Sheet,
     folder_memo,
     folder_of,
@@ -18,7 +18,7 @@ from weaklink.api.crosseval_sheet import (
 from weaklink.api.importing import import_answers, without_lost_files
 from weaklink.api.improve import improve
 from weaklink.api.running import adopt
-from weaklink.api.schemes import choose_scheme, scheme_settings
+from weaklink.api.runs.schemes import choose_scheme, scheme_settings
 from weaklink.engine.judging import Scheme
 from weaklink.errors import WeaklinkError
 from weaklink.files.attachments import is_url
@@ -29,9 +29,9 @@ from weaklink.settings import Access, Model, StrPath
 from weaklink.store import Store
 from weaklink.store.codec import encode
 from weaklink.suites import Suite
-from weaklink.suites import crosseval_layout as layout
 from weaklink.suites.crosseval import read_data
 from weaklink.suites.item_reader import ITEM_COLUMNS
+from weaklink.suites.layouts import crosseval_layout as layout
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from weaklink.grading.matching.resemblance import LooseReply
+from weaklink.grading.matching.words import FILLERS, content, words
 from weaklink.grading.replies import ReplyText, Verdict, has_second_thoughts, wavers
-from weaklink.grading.resemblance import LooseReply
-from weaklink.grading.words import FILLERS, content, words
 
 _QUALIFIER = re.compile(r' ?\([^()]*\)| ?"[^"]*"(?= \w)')
 _ARTICLES = ("the", "a", "an")

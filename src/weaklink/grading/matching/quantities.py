@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from weaklink.grading.words import DIGITS, SCALES, with_digits
+from weaklink.grading.matching.words import DIGITS, SCALES, with_digits
 
 # For each dimension, the names of a unit and its size.
 _UNIT_SIZES = {

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from weaklink.engine import tokens
-from weaklink.engine.budget import Budget
-from weaklink.engine.pace import MinuteCap, Slots
-from weaklink.engine.replies import set_reasoning_apart
-from weaklink.engine.retry import RetryPolicy, Tries
+from weaklink.engine.calls.budget import Budget
+from weaklink.engine.calls.pace import MinuteCap, Slots
+from weaklink.engine.calls.replies import set_reasoning_apart
+from weaklink.engine.calls.retry import RetryPolicy, Tries
 from weaklink.errors import WeaklinkError
 from weaklink.models.base import Adapter, Fault
 from weaklink.models.prices import Price

@@ -6,9 +6,9 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from weaklink.engine import tokens
-from weaklink.engine.budget import Budget
-from weaklink.engine.sender import Sender
-from weaklink.engine.watch import Watch
+from weaklink.engine.calls.budget import Budget
+from weaklink.engine.calls.sender import Sender
+from weaklink.engine.calls.watch import Watch
 from weaklink.errors import RowFailed, RowSkipped, Stopped, WeaklinkError, some_of
 from weaklink.models.base import Adapter
 from weaklink.models.prices import find_price

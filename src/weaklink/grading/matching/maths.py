@@ -3,7 +3,7 @@
 import math
 import re
 
-from weaklink.grading.arithmetic import evaluate
+from weaklink.grading.matching.arithmetic import evaluate
 from weaklink.grading.replies import ReplyText, Verdict, has_second_thoughts, wavers
 
 _LONGEST = 200  # characters of an answer that is worth comparing
@@ -53,7 +53,7 @@ def _compare(wanted: str, given: str) -> tuple[bool, bool]:
     if _TOWER.search(given) or _PROSE.search(given + " "):
         return False, False
     # Imported here: most runs never need the process that it manages.
-    from weaklink.grading.algebra import are_equivalent
+    from weaklink.grading.matching.algebra import are_equivalent
 
     # Algebra proves equality; a failure to find it proves nothing.
     equal = bool(are_equivalent(wanted, given))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import Any
 
-from weaklink.api.schemes import way_to
+from weaklink.api.runs.schemes import way_to
 from weaklink.models.keys import redact
 from weaklink.settings import Access, Model
 

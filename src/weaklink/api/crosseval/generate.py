@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from weaklink.analysis.summary import Summary
-from weaklink.api.crosseval_sheet import Sheet, folder_memo, folder_of, items_beside_results
-from weaklink.api.identity import Identity
-from weaklink.api.plan import Plan
+from weaklink.api.crosseval.sheet import Sheet, folder_memo, folder_of, items_beside_results
+from weaklink.api.runs.identity import Identity
+from weaklink.api.runs.plan import Plan
 from weaklink.engine.loop import run_blocking
 from weaklink.records import Answer, Json, Row, Run
 from weaklink.settings import Access, Model, StrPath
 from weaklink.store import Store
 from weaklink.suites import Suite
-from weaklink.suites import crosseval_layout as layout
 from weaklink.suites.crosseval import read_data
+from weaklink.suites.layouts import crosseval_layout as layout
 from weaklink.tools.sandbox import NO_SANDBOX
 
 log = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ from weaklink.errors import WeaklinkError
 from weaklink.files.writing import write_json, write_table
 from weaklink.grading.verdicts import read_letter, read_score
 from weaklink.records import Grade, Item, Json, Result, Row
-from weaklink.suites import result_cells as results
 from weaklink.suites.asking import question_text
-from weaklink.suites.result_cells import RESULT_FIELDS
+from weaklink.suites.layouts import result_cells as results
+from weaklink.suites.layouts.result_cells import RESULT_FIELDS
 
 VERDICT_COLUMNS = {
     "score": "judge_score",

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 
 from weaklink.grading import replies
-from weaklink.grading.answer_values import folded, without_asides
+from weaklink.grading.strict.answer_values import folded, without_asides
 
 # A conclusion is short. Reading only the end of a reply also bounds the cost of reading it.
 _MOST_READ = 20_000

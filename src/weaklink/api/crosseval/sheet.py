@@ -9,8 +9,8 @@ from weaklink.files.tables import Table, read_table
 from weaklink.files.writing import check_writable, table_format, write_table
 from weaklink.records import Item, Json, digest
 from weaklink.settings import StrPath
-from weaklink.suites import crosseval_layout as layout
 from weaklink.suites.item_reader import ITEM_COLUMNS, items_from_table, read_ids
+from weaklink.suites.layouts import crosseval_layout as layout
 
 
 def items_beside_results(table: Table, *other_responses: str) -> list[Item]:

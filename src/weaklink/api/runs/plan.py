@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from weaklink.api.command_line import command_line
-from weaklink.api.identity import Identity
-from weaklink.api.schemes import choose_scheme, model_settings, way_to
-from weaklink.api.work import Work
+from weaklink.api.runs.command_line import command_line
+from weaklink.api.runs.identity import Identity
+from weaklink.api.runs.schemes import choose_scheme, model_settings, way_to
+from weaklink.api.runs.work import Work
 from weaklink.engine.answering import Asking
-from weaklink.engine.budget import check_budget
+from weaklink.engine.calls.budget import check_budget
 from weaklink.engine.judging import Scheme
 from weaklink.engine.tool_loop import uses_tools
 from weaklink.errors import WeaklinkError

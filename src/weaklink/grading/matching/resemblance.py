@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from weaklink.grading.words import FILLERS, MONTHS, content, words
+from weaklink.grading.matching.words import FILLERS, MONTHS, content, words
 
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _FOOTNOTED_YEAR = re.compile(r"\b(1\d{3}|20\d\d)[1-9](?=[.,]|$)")

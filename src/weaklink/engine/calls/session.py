@@ -2,8 +2,8 @@
 
 from typing import Self
 
-from weaklink.engine.budget import Budget, check_budget
-from weaklink.engine.caller import Caller
+from weaklink.engine.calls.budget import Budget, check_budget
+from weaklink.engine.calls.caller import Caller
 from weaklink.models.base import Adapter
 from weaklink.models.registry import open_adapter
 from weaklink.records import total_cost

@@ -1,0 +1,1 @@
+"""CrossEval's original scripts, as thin wrappers over the one flow."""

@@ -1,0 +1,1 @@
+"""One call to a model: the cache, pace, budget and retries."""

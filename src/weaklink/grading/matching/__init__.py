@@ -1,0 +1,1 @@
+"""The rule for each kind of target, which `grading.rules` chooses among."""

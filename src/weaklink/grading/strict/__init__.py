@@ -1,0 +1,1 @@
+"""What `grading.checks` reads replies and tests code with."""

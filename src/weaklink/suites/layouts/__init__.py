@@ -1,0 +1,1 @@
+"""Files of answers and grades, as `import` reads and `export` writes them."""
