@@ -48,7 +48,7 @@ class Cost:
         return f"{self.cpu:7.2f} CPU s {self.wall:7.2f} s {self.megabytes:5.0f} MB"
 
 
-def write_questions(path: Path, count: int, *, symbolic_share: float = 0) -> None:
+def write_questions(path: Path, count: int, *, algebra: int = 0, identities: int = 0) -> None:
     with path.open("w") as file:
         for n in range(count):
             first, second = 100 + n, 17 + n % 83
@@ -58,9 +58,12 @@ def write_questions(path: Path, count: int, *, symbolic_share: float = 0) -> Non
                 "locking up, and writes the total in the ledger. "
             )
             item = {"prompt": f"{prompt}What is the total?", "target": str(first + second)}
-            if n < count * symbolic_share:
+            if n >= count - algebra:
                 ask = "A square yard has a side of x plus that total. What is its area?"
                 item = {"prompt": prompt + ask, "target": f"(x + {first + second})^2"}
+            if n < identities:
+                ask = "Twice that total, times sin x, times cos x, is what more simply?"
+                item = {"prompt": prompt + ask, "target": rf"{first + second}\sin(2x)"}
             print(json.dumps({"id": f"q{n}", **item}), file=file)
 
 
@@ -135,8 +138,10 @@ def overhead(items: Path) -> None:
             median_of(5, script(sys.executable, "bare_loop.py", items, url)),
         )
         print(f"{'weaklink':32}", median_of(5, weaklink(items, url)))
-        write_questions(items, 4000, symbolic_share=0.01)
-        print(f"{'weaklink, 1% symbolic maths':32}", median_of(3, weaklink(items, url)))
+        for identities in (0, 10, 40):
+            write_questions(items, 4000, algebra=400, identities=identities)
+            label = f"400 algebra, {identities} for SymPy"
+            print(f"{label:32}", median_of(3, weaklink(items, url)))
         write_questions(items, 40_000)
         print(f"{'weaklink, 40,000 questions':32}", measure(weaklink(items, url)))
     print(f"{'weaklink --help':32}", median_of(9, [*WEAKLINK, "--help"], scored=False))

@@ -25,6 +25,8 @@ async def serve(latency: float, faults: bool, seed: int) -> None:
         text = str(total)
         if "square yard" in question:
             text = rf"$\boxed{{x^2 + {2 * total}x + {total * total}}}$"
+        if "more simply" in question:
+            text = rf"$\boxed{{{2 * total}\sin(x)\cos(x)}}$"
         message = {"role": "assistant", "content": text}
         return web.json_response(
             {

@@ -7,6 +7,7 @@ from weaklink.grading.matching.arithmetic import evaluate
 from weaklink.grading.replies import ReplyText, Verdict, has_second_thoughts, wavers
 
 _LONGEST = 200  # characters of an answer that is worth comparing
+_SAMPLE_POINTS = 12
 _NOTATION = re.compile(r"\\[a-zA-Z]|[√π^]")
 _FORMULA = re.compile(r"(?:[-+*/=<>()\[\]{}|,.\d ]|(?<![a-z])[a-z](?![a-z]))+")
 _OPERATION = re.compile(r"[+*=<>].|\d[a-z]\b.*[-,]|,.*\d[a-z]|[a-z] ?[-/] ?\d|^[(\[].*,.*[)\]]$")
@@ -52,12 +53,25 @@ def _compare(wanted: str, given: str) -> tuple[bool, bool]:
         return rounded, not rounded
     if _TOWER.search(given) or _PROSE.search(given + " "):
         return False, False
+    if (equal := _equal_at_sample_points(wanted, given)) is not None:
+        return equal, equal
     # Imported here: most runs never need the process that it manages.
     from weaklink.grading.matching.algebra import are_equivalent
 
     # Algebra proves equality; a failure to find it proves nothing.
     equal = bool(are_equivalent(wanted, given))
     return equal, equal
+
+
+def _equal_at_sample_points(wanted: str, given: str) -> bool | None:
+    """Settles plain algebra a hundred times faster than SymPy. None where it cannot."""
+    for point in range(_SAMPLE_POINTS):
+        ours, theirs = evaluate(wanted, point), evaluate(given, point)
+        if ours is None or theirs is None:
+            return None
+        if not math.isclose(ours, theirs, rel_tol=1e-12):  # if nearly, rounding may be the cause
+            return None if math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-6) else False
+    return True
 
 
 def _expression_in(passage: str) -> str:
