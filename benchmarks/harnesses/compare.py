@@ -91,13 +91,15 @@ def measure(command: list[str], *, scored: bool = True) -> Cost:
         out, errors = Path(folder, "out"), Path(folder, "errors")
         environment = {**os.environ, **OFFLINE, "HF_HOME": folder, "WEAKLINK_STORE": folder}
         start, peak = time.monotonic(), 0.0
+        next_look = start + 0.5
         with out.open("w") as stdout, errors.open("w") as stderr:
             process = subprocess.Popen(
                 command, cwd=folder, env=environment, stdout=stdout, stderr=stderr
             )
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            peak = max(peak, family_megabytes(process.pid))
-            time.sleep(0.025)
+            if time.monotonic() > next_look:  # looking often would slow what is measured
+                peak, next_look = max(peak, family_megabytes(process.pid)), next_look + 0.5
+            time.sleep(0.005)
         wall, (_, process.returncode, usage) = time.monotonic() - start, ended
         text = out.read_text()
         if process.returncode or (scored and json.loads(text[text.index("{") :])["score"] != 100):

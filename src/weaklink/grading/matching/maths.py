@@ -13,7 +13,9 @@ _FORMULA = re.compile(r"(?:[-+*/=<>()\[\]{}|,.\d ]|(?<![a-z])[a-z](?![a-z]))+")
 _OPERATION = re.compile(r"[+*=<>].|\d[a-z]\b.*[-,]|,.*\d[a-z]|[a-z] ?[-/] ?\d|^[(\[].*,.*[)\]]$")
 _DELIMITED = re.compile(r"\$+([^$]{1,200})\$|\\[(\[](.{1,200}?)\\[)\]]")
 _DECORATION = re.compile(r"\\(?:left|right|displaystyle)(?![a-z])|\^\{?\\circ\}?|°|\$|\\[()\[\]]")
-_PROSE = re.compile(r"(?<![\\a-zA-Z])(?!(?:sqrt|sin|cos|tan|log|ln|pi)\b)[a-zA-Z]{2,}\b[ ,:]")
+_PROSE = re.compile(  # not a function's name, nor a product such as the xy of 2xy
+    r"(?<![\\a-zA-Z])(?!(?:sqrt|sin|cos|tan|log|ln|pi|(?<=\d)[a-z]{2})\b)[a-zA-Z]{2,}\b[ ,:]"
+)
 _ASSIGNMENT = re.compile(r"^[a-zA-Z](?:\([a-z]\))? ?(?:=|\\in\b) ?")
 _TOWER = re.compile(r"\^[^+\-=,]{0,12}\^|\^\{?\(?\d{4}|\d{4}\)?!|!\)?!")
 
