@@ -91,12 +91,10 @@ def spread_by_30(rng, mean):
 
 def intervals(share):
     print("Coverage over true scores of 10 to 90: mean (lowest), at 10, 30, 100 and 1,000 items")
+    trials = round(4000 * share)
     for kind, repeats in DESIGNS:
         rng, cells = np.random.default_rng(0), []
         for items in SIZES:
-            # The slowest size is run in full for the hardest design, and in part for the others.
-            in_part = items == 1000 and (kind, repeats) != DESIGNS[0]
-            trials = round(4000 * share / (8 if in_part else 1))
             held = [
                 coverage(rng, SCORES[kind], COPIES[repeats], items, tenth / 10, trials)
                 for tenth in range(1, 10)
